@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(why_pending VERSION 0.1.0 LANGUAGES CXX)
+
+option(WHY_PENDING_TESTS "Build the unit tests, which need Catch2 and RapidCheck" OFF)
+option(WHY_PENDING_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# Scores repeat the scheduler's floating-point arithmetic, so multiplications and additions must not be fused.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(WHY_PENDING_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CURL REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
+add_library(explain STATIC ${explain_sources})
+target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(explain PUBLIC fmt::fmt Threads::Threads)
+
+file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)
+list(FILTER plugin_sources EXCLUDE REGEX "/plugin/main\\.cpp$")
+add_library(plugin STATIC ${plugin_sources})
+target_compile_definitions(plugin PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
+target_link_libraries(plugin PUBLIC explain
+                      PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml-cpp CLI11::CLI11)
+
+add_executable(kubectl-why_pending plugin/main.cpp)
+target_link_libraries(kubectl-why_pending PRIVATE plugin)
+
+if(WHY_PENDING_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()
