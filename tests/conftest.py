@@ -1,0 +1,52 @@
+"""Fixtures for every test. Control planes start once per worker, and are emptied after each test."""
+import os
+
+import pytest
+
+from lab.control_plane import ControlPlane
+from lab.kubelet import Kubelet
+from lab.plugin import Plugin
+from lab.programs import Unavailable, programs
+
+
+@pytest.fixture(scope="session")
+def plugin():
+    return Plugin()
+
+
+@pytest.fixture(scope="session")
+def kubernetes():
+    """The folder with real kubectl and the servers. Ask for it before starting a ControlPlane of your own."""
+    try:
+        return programs()
+    except Unavailable as error:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(f"LIVE TESTS DID NOT RUN: {error}")
+
+
+@pytest.fixture(scope="session")
+def shared_plane(kubernetes):
+    """The control plane behind `plane`, for fixtures that outlive a test. They empty it when they are done."""
+    with ControlPlane() as running:
+        yield running
+
+
+@pytest.fixture
+def plane(shared_plane):
+    """An empty cluster with the default scheduler. No controller or kubelet runs, so objects stay as they are made."""
+    yield shared_plane
+    shared_plane.wipe()
+
+
+@pytest.fixture(scope="session")
+def shared_cluster(kubernetes):
+    with ControlPlane(controllers=True) as running, Kubelet(running):
+        yield running
+
+
+@pytest.fixture
+def cluster(shared_cluster):
+    """An empty cluster with the scheduler, the workload controllers and a stand-in for the kubelets."""
+    yield shared_cluster
+    shared_cluster.wipe()

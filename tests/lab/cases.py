@@ -1,0 +1,72 @@
+"""Cases: clusters with the verdict that a real scheduler gave, and how the plugin's report must match it.
+
+A case has `name`, `kubernetes` (the release), `namespace`, `pod`, `cluster` (a v1 List), sometimes `schedulerConfig`,
+and `verdict`, whose `outcome` is one of:
+
+    unschedulable   with `message`
+    preempts        with `message`, `node` and `victims`
+    fits            with `feasible` and, if there are several, `scores` by node and plugin
+    gated
+"""
+from __future__ import annotations
+
+import json
+import lzma
+from pathlib import Path
+from typing import Any, Iterable
+
+from .api import Object
+from .plugin import Plugin, Result, report_of
+
+
+def read_cases(path: Path) -> list[Object]:
+    with lzma.open(path, "rt") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def write_cases(path: Path, cases: Iterable[Object]) -> None:
+    with lzma.open(path, "wt") as lines:
+        lines.writelines(json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
+
+
+def snapshot_of(case: Object) -> Object:
+    return {"whyPending": {"format": 1, "kubernetesVersion": case["kubernetes"], "unread": []}, **case["cluster"]}
+
+
+def replay(plugin: Plugin, case: Object, folder: Path, output: str = "json") -> Result:
+    """Asks the plugin about a case's pod. `folder` takes scratch files."""
+    args: list[str | Path] = [case["pod"], "-n", case["namespace"], "--snapshot", "-", "-o", output]
+    if "schedulerConfig" in case:
+        config = folder / "scheduler-config.json"
+        config.write_text(json.dumps(case["schedulerConfig"]))
+        args += ["--scheduler-config", config]
+    return plugin.run(*args, input=json.dumps(snapshot_of(case)))
+
+
+def _nonzero(scores: dict[str, int] | None) -> dict[str, int]:
+    """A scorer that gives 0 and one that is skipped count as equal."""
+    return {scorer: score for scorer, score in (scores or {}).items() if score}
+
+
+def differences(case: Object, result: Result) -> list[str]:
+    """Every way in which a replay departs from the real verdict."""
+    real = case["verdict"]
+    pod = next(p for p in report_of(result)["pods"] if p["name"] == case["pod"])
+    pairs: dict[str, tuple[Any, Any]] = {
+        "verdict": (real["outcome"], pod["verdict"]),
+        "exit status": (int(real["outcome"] in ("unschedulable", "gated")), result.returncode)}
+    if real["outcome"] != "gated":
+        names = sorted(o["metadata"]["name"] for o in case["cluster"]["items"] if o["kind"] == "Node")
+        pairs["nodes listed"] = (names, [n["name"] for n in pod["nodes"]])
+        pairs["feasible nodes"] = (real.get("feasible", []), [n["name"] for n in pod["nodes"] if n["fits"]])
+        pairs["nodes refused without a blocker"] = (
+            [], [n["name"] for n in pod["nodes"] if not (n["fits"] or n["blockers"] or pod["blockers"])])
+    if "message" in real:
+        pairs["message"] = (real["message"], pod["scheduler"]["message"])
+    if "victims" in real:
+        ours = pod["preemption"] or {}
+        pairs["preemption"] = ((real["node"], real["victims"]), (ours.get("node"), sorted(ours.get("victims", []))))
+    for node in pod["nodes"]:
+        if node["name"] in real.get("scores", {}):
+            pairs[f"scores of {node['name']}"] = (_nonzero(real["scores"][node["name"]]), _nonzero(node["scores"]))
+    return [f"{what}\n    real: {want}\n    ours: {got}" for what, (want, got) in pairs.items() if want != got]
