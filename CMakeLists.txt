@@ -17,6 +17,8 @@ if(WHY_PENDING_WERROR)
   add_compile_options(-Werror)
 endif()
 
+include(cmake/Unity.cmake)
+
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(CURL REQUIRED)
@@ -29,6 +31,7 @@ file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
 add_library(explain STATIC ${explain_sources})
 target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(explain PUBLIC fmt::fmt Threads::Threads)
+unite_by_directory(explain)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)
 list(FILTER plugin_sources EXCLUDE REGEX "/plugin/main\\.cpp$")
@@ -36,9 +39,11 @@ add_library(plugin STATIC ${plugin_sources})
 target_compile_definitions(plugin PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plugin PUBLIC explain
                       PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml-cpp CLI11::CLI11)
+unite_by_directory(plugin)
 
 add_executable(kubectl-why_pending plugin/main.cpp)
 target_link_libraries(kubectl-why_pending PRIVATE plugin)
+include(cmake/Install.cmake)
 
 if(WHY_PENDING_TESTS)
   enable_testing()

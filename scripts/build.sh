@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+source scripts/common.sh
+
+build_plugin "$@"
