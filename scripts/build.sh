@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
 source scripts/common.sh
 
-build_plugin "$@"
+build_plugin

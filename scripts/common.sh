@@ -54,6 +54,7 @@ configure() {
 # compile DIRECTORY TARGET...
 compile() { cmake --build "$1" -j "$JOBS" --target "${@:2}" >&2; }
 
+# shellcheck disable=SC2120 # Its arguments, for CMake, are optional.
 build_plugin() {
   need_compiler
   step "building the plugin"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 source scripts/common.sh
 
-build_plugin "$@"
+build_plugin
 arguments=(deploy/api -n shop --snapshot demo/stuck-rollout.json)
 printf '\n$ kubectl why-pending %s\n' "${arguments[*]}"
 status=0

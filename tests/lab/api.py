@@ -97,7 +97,7 @@ class Api:
 
     def request(self, method: str, path: str, body: Any = None, content_type: str = "application/json",
                 raw: bool = False) -> Any:
-        """The decoded answer, or with `raw` its bytes. Raises ApiError unless the status is 2xx."""
+        """The answer as kubectl would print it, or with `raw` its bytes. Raises ApiError unless the status is 2xx."""
         connection = getattr(self._local, "connection", None) or self.connect()
         self._local.connection = None  # One that failed midway is not used again.
         connection.request(method, "/" + path, None if body is None else json.dumps(body), self.headers(content_type))
@@ -106,7 +106,7 @@ class Api:
         self._local.connection = connection
         if response.status >= 300:
             raise ApiError(response.status, data.decode(errors="replace"))
-        return data if raw else json.loads(data)
+        return data if raw else json.loads(data, object_hook=_without_managed_fields)
 
     @staticmethod
     def path(obj: Object, named: bool = True) -> str:
@@ -136,9 +136,8 @@ class Api:
 
     def load(self, objects: Iterable[Object]) -> list[Object]:
         """Creates objects in the order of KINDS. Owner references need no uid: it is filled in by kind and name."""
-        known = sorted((o for o in objects if o["kind"] in KINDS), key=lambda o: list(KINDS).index(o["kind"]))
         created: list[Object] = []
-        for obj in known:
+        for obj in sorted((o for o in objects if o["kind"] in KINDS), key=_creation_order):
             created.append(self.create(with_owner_uids(obj, created)))
         return created
 
@@ -164,8 +163,6 @@ class Api:
             if error.status == 404:
                 return []
             raise
-        for item in items:
-            item["metadata"].pop("managedFields", None)
         return [{"apiVersion": info.api_version, "kind": kind, **item} for item in items]
 
     def dump(self, events: bool = False) -> list[Object]:
@@ -195,6 +192,19 @@ def with_owner_uids(obj: Object, owners: list[Object]) -> Object:
 
     references = [{**r, "uid": uid(r)} for r in obj["metadata"].get("ownerReferences", [])]
     return {**obj, "metadata": {**obj["metadata"], "ownerReferences": references}} if references else obj
+
+
+def pod_owner(obj: Object) -> str | None:
+    return next((r["name"] for r in obj["metadata"].get("ownerReferences", []) if r["kind"] == "Pod"), None)
+
+
+def _without_managed_fields(obj: Object) -> Object:
+    obj.pop("managedFields", None)
+    return obj
+
+
+def _creation_order(obj: Object) -> tuple[bool, int]:
+    return pod_owner(obj) is not None, list(KINDS).index(obj["kind"])
 
 
 def _removal_order(obj: Object) -> tuple[int, int]:

@@ -118,7 +118,7 @@ class ControlPlane(Api):
                   "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 500, "burst": 500}}
         (self.dir / "scheduler.json").write_text(json.dumps(config))
         self._spawn("kube-scheduler", f"--config={self.dir}/scheduler.json", "--secure-port=0", "-v=3",
-                    "--vmodule=schedule_one=10,binder=4")
+                    "--vmodule=schedule_one=10,default_preemption=5")
         self.settle()
 
     def scheduler_log(self, start: int = 0) -> str:

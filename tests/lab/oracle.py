@@ -2,24 +2,25 @@
 
 A scenario is a YAML stream of ordinary objects, status included. Its last Pod is the target; every other pod has a
 nodeName, a scheduling gate, or a schedulerName that nothing serves. A KubeSchedulerConfiguration in the stream
-configures the scheduler."""
+configures the scheduler. The target may have a status, and may own claims."""
 from __future__ import annotations
 
 import argparse
 import json
 import re
-import time
 from pathlib import Path
 
 import yaml
 
-from .api import Object, wait_for, with_owner_uids
+from .api import KINDS, Object, pod_owner, wait_for, with_owner_uids
 from .cases import write_cases
 from .control_plane import ControlPlane
 from .programs import NEWEST, RELEASES
 
 _FIELD = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|\S+)')
-_ENDINGS = ("Unable to schedule pod", "Attempting to bind pod", "AssumePodVolumes", "Error scheduling pod")
+_ENDINGS = ("Unable to schedule pod", "Attempting to bind pod", "Error scheduling pod")
+_VICTIM = "Pod is a potential preemption victim on node"
+_GATE = {"name": "lab/preparing"}
 
 LogEntry = tuple[str, dict[str, str]]
 
@@ -41,69 +42,124 @@ def load(plane: ControlPlane, objects: list[Object]) -> Object:
     return with_owner_uids(target, plane.load(o for o in objects if o is not target))
 
 
-def _log_entries(plane: ControlPlane, start: int, pod: str) -> list[LogEntry]:
-    entries = []
-    for line in plane.scheduler_log(start).split("\n")[:-1]:
-        if f'"{pod}"' in line and (head := re.search(r'\] "([^"]*)"', line)):
-            fields = {k: json.loads(v) if v[0] == '"' else v for k, v in _FIELD.findall(line[head.end():])}
-            entries.append((head[1], fields))
-    return entries
+def _observing(profile: Object) -> Object:
+    """The same decisions, but about every node rather than a sample, and with no volume or device set aside."""
+    off = {"disabled": [{"name": "*"}]}
+    everywhere = {"name": "DefaultPreemption", "args": {"minCandidateNodesPercentage": 100}}
+    arguments = [entry for entry in profile.get("pluginConfig", []) if entry["name"] != "DefaultPreemption"]
+    return {**profile, "percentageOfNodesToScore": 100, "pluginConfig": arguments + [everywhere],
+            "plugins": {**profile.get("plugins", {}), "reserve": off, "preBind": off}}
 
 
-def ask(plane: ControlPlane, target: Object) -> tuple[Object, Object]:
-    """Creates the target; returns it as the scheduler first saw it, and the verdict of that attempt."""
-    start = plane.scheduler_log_size()
-    created = plane.create(target)
-    created["metadata"].pop("managedFields", None)
-    key = f"{created['metadata']['namespace']}/{created['metadata']['name']}"
-    if created["spec"].get("schedulingGates"):
-        return created, {"outcome": "gated"}
+class Oracle:
+    """Replaces a cluster's contents with `objects`, and answers for any number of targets, each on its own."""
 
-    def first_attempt() -> list[LogEntry] | None:
-        entries = _log_entries(plane, start, key)
-        ends = [i for i, (text, _) in enumerate(entries) if text.startswith(_ENDINGS)]
-        return entries[:ends[0] + 1] if ends else None
+    def __init__(self, plane: ControlPlane, objects: list[Object]):
+        self._plane = plane
+        self._config = next((o for o in objects if o["kind"] == "KubeSchedulerConfiguration"), None)
+        self._sources = {plane.path(o): o for o in objects if o["kind"] in ("Pod", "ResourceClaim")}
+        plane.stop("kube-scheduler")
+        plane.wipe()
+        plane.load(objects)
+        plane.start_scheduler([_observing(p) for p in (self._config["profiles"] if self._config else [{}])])
+        self._items = plane.dump()
 
-    try:
-        entries = wait_for(first_attempt, "a scheduling attempt", 8, 0.02)
-    except TimeoutError:
-        return created, {"outcome": "gated"}  # Held before the queue.
-    text, last = entries[-1]
-    if text.startswith("Error"):
-        return created, {"outcome": "error", "message": last.get("err", "")}
-    if text.startswith("Unable"):
-        message = last.get("err", "no nodes available to schedule pods").rstrip()
-        status: Object = wait_for(lambda: (s := plane.request("GET", plane.path(created))["status"]).get("conditions")
-                                  and s, "the PodScheduled condition", 10)
-        if "preemption:" in message or "no nodes" in message or not status.get("nominatedNodeName"):
-            return created, {"outcome": "unschedulable", "message": message}
-        wait_for(lambda: "preempted victim" in plane.scheduler_log(start), "a victim", 10)
-        time.sleep(1)
-        node = status["nominatedNodeName"]
-        victims = {f["victim"] for t, f in _log_entries(plane, start, key)
-                   if "preempted victim" in t and f["node"] == node}
-        return created, {"outcome": "preempts", "message": message, "node": node, "victims": sorted(victims)}
-    scores: dict[str, dict[str, int]] = {}
-    for text, fields in entries:
-        if text == "Plugin scored node for pod":
-            scores.setdefault(fields["node"], {})[fields["plugin"]] = int(fields["score"])
-    verdict = {"outcome": "fits", "feasible": sorted(scores) or [n for n in [last.get("node")] if n]}
-    return created, {**verdict, "scores": scores} if scores else verdict
+    def ask(self, name: str, target: list[Object]) -> Object:
+        """The case for a pod, given after the objects that it owns. The cluster is then put back as it was."""
+        start = self._plane.scheduler_log_size()
+        pod, owned = self._submit(target[-1], target[:-1])
+        case = {"name": name, "kubernetes": RELEASES[self._plane.minor], "namespace": pod["metadata"]["namespace"],
+                "pod": pod["metadata"]["name"], "verdict": self._verdict(pod, start),
+                "cluster": {"apiVersion": "v1", "kind": "List", "items": self._items + owned + [pod]}}
+        for obj in [pod] + owned:
+            self._plane.delete(obj)
+        self._restore()
+        return {**case, "schedulerConfig": self._config} if self._config else case
+
+    def _submit(self, pod: Object, owned: list[Object]) -> tuple[Object, list[Object]]:
+        """Returns the objects as the scheduler first sees them. A gate holds the pod until it has all that it owns."""
+        plane, gates = self._plane, pod["spec"].get("schedulingGates", [])
+        pod = with_owner_uids(pod, self._items)
+        if owned or "status" in pod:
+            pod = plane.create({**pod, "spec": {**pod["spec"], "schedulingGates": gates + [_GATE]}})
+            owned = [plane.create(with_owner_uids(obj, [pod])) for obj in owned]
+            plane.settle()
+            pod = plane.patch(pod, {"spec": {"schedulingGates": gates}})
+        else:
+            pod = plane.create(pod)
+        return pod, owned
+
+    def _restore(self) -> None:
+        """Makes anew whatever the attempt touched: victims, pods that lost their nomination, released claims."""
+        plane = self._plane
+        now = {plane.path(o): o for kind in ("Pod", "ResourceClaim") for o in plane.items(kind)}
+        for index, before in enumerate(self._items):
+            if (path := plane.path(before)) in self._sources and now.get(path) != before:
+                plane.delete(before)
+                self._items[index] = plane.create(with_owner_uids(self._sources[path], self._items))
+        for index, before in enumerate(self._items):
+            if pod_owner(before) and (after := with_owner_uids(before, self._items)) != before:
+                self._items[index] = plane.request("PUT", plane.path(after), after)
+        plane.settle()
+
+    def _attempt(self, key: str, start: int) -> list[LogEntry] | None:
+        """The log of the pod's first attempt, once that has ended."""
+        entries = []
+        for line in self._plane.scheduler_log(start).split("\n")[:-1]:
+            if (f'"{key}"' in line or _VICTIM in line) and (head := re.search(r'] "(.*?)"', line)):
+                fields = {k: json.loads(v) if v[0] == '"' else v for k, v in _FIELD.findall(line[head.end():])}
+                entries.append((head[1], fields))
+                if head[1].startswith(_ENDINGS):
+                    return entries
+        return None
+
+    def _verdict(self, pod: Object, start: int) -> Object:
+        key = f"{pod['metadata']['namespace']}/{pod['metadata']['name']}"
+        try:
+            entries = wait_for(lambda: self._attempt(key, start), "a scheduling attempt", 1, 0.01)
+        except TimeoutError:
+            self._plane.settle()
+            self._plane.settle()  # The first may have overtaken a pod of negative priority.
+            if not (entries := self._attempt(key, start) or []):
+                return {"outcome": "gated"}
+        ending, last = entries[-1]
+        if ending.startswith("Error"):
+            return {"outcome": "error", "message": last["err"]}
+        if ending.startswith("Unable"):
+            message = last.get("err", "no nodes available to schedule pods").rstrip()
+            candidates = [fields for text, fields in entries if text == _VICTIM]
+            if not candidates:
+                return {"outcome": "unschedulable", "message": message}
+            return {"outcome": "preempts", "message": message, **self._preemption(pod, candidates)}
+        scores: dict[str, dict[str, int]] = {}
+        for text, fields in entries:
+            if text == "Plugin scored node for pod":
+                scores.setdefault(fields["node"], {})[fields["plugin"]] = int(fields["score"])
+        verdict = {"outcome": "fits", "feasible": sorted(scores) or [last["node"]]}
+        return {**verdict, "scores": scores} if scores else verdict
+
+    def _preemption(self, pod: Object, candidates: list[dict[str, str]]) -> Object:
+        """The node that was chosen and its victims, once they have been told to go."""
+        def nominated() -> str | None:
+            status = self._plane.request("GET", self._plane.path(pod))["status"]
+            tried = any(c.get("reason") != "SchedulingGated" for c in status.get("conditions", []))
+            return status.get("nominatedNodeName") if tried else None
+
+        def staying() -> set[str]:
+            return {f"{p['metadata']['namespace']}/{p['metadata']['name']}" for p in self._plane.items("Pod")
+                    if "deletionTimestamp" not in p["metadata"]}
+
+        node = wait_for(nominated, "a nomination", 10, 0.01)
+        victims = sorted({fields["pod"] for fields in candidates if fields["node"] == node})
+        wait_for(lambda: staying().isdisjoint(victims), "the victims' eviction", 10, 0.01)
+        return {"node": node, "victims": victims}
 
 
 def record(plane: ControlPlane, name: str, objects: list[Object]) -> Object:
     """Replaces the cluster's contents with a scenario, and returns the case."""
-    config = next((o for o in objects if o["kind"] == "KubeSchedulerConfiguration"), None)
-    plane.stop("kube-scheduler")
-    plane.wipe()
-    target = load(plane, objects)
-    plane.start_scheduler(config["profiles"] if config else None)
-    items = plane.dump()
-    pod, verdict = ask(plane, target)
-    case = {"name": name, "kubernetes": RELEASES[plane.minor], "namespace": pod["metadata"]["namespace"],
-            "pod": pod["metadata"]["name"], "verdict": verdict,
-            "cluster": {"apiVersion": "v1", "kind": "List", "items": items + [pod]}}
-    return {**case, "schedulerConfig": config} if config else case
+    pod = [o for o in objects if o["kind"] == "Pod"][-1]
+    target = [o for o in objects if o["kind"] in KINDS and pod_owner(o) == pod["metadata"]["name"]] + [pod]
+    return Oracle(plane, [o for o in objects if o not in target]).ask(name, target)
 
 
 def main() -> None:
