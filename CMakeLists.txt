@@ -3,6 +3,7 @@ project(why_pending VERSION 0.1.0 LANGUAGES CXX)
 
 option(WHY_PENDING_TESTS "Build the unit tests, which need Catch2 and RapidCheck" OFF)
 option(WHY_PENDING_WERROR "Treat compiler warnings as errors" OFF)
+option(WHY_PENDING_PORTABLE "Link in every library but the C library and libcurl, as releases do" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -17,32 +18,29 @@ if(WHY_PENDING_WERROR)
   add_compile_options(-Werror)
 endif()
 
+include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
-
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
-find_package(CURL REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
 add_library(explain STATIC ${explain_sources})
 target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(explain PUBLIC fmt::fmt Threads::Threads)
+target_link_libraries(explain PUBLIC ${fmt_target} Threads::Threads)
 unite_by_directory(explain)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)
 list(FILTER plugin_sources EXCLUDE REGEX "/plugin/main\\.cpp$")
 add_library(plugin STATIC ${plugin_sources})
+target_include_directories(plugin SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(plugin PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plugin PUBLIC explain
-                      PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml-cpp CLI11::CLI11)
+                      PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml CLI11::CLI11)
 unite_by_directory(plugin)
 
 add_executable(kubectl-why_pending plugin/main.cpp)
 target_link_libraries(kubectl-why_pending PRIVATE plugin)
+if(WHY_PENDING_PORTABLE AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  link_runtime_statically(kubectl-why_pending)
+endif()
 include(cmake/Install.cmake)
 
 if(WHY_PENDING_TESTS)

@@ -4,10 +4,23 @@ source scripts/common.sh
 need clang-format clang-tidy shellcheck flake8 mypy python3-typeshed jq
 
 step "clang-format"
-find explain plugin tests \( -name '*.cpp' -o -name '*.h' \) -exec clang-format --dry-run --Werror {} +
+find cmake explain plugin tests \( -name '*.cpp' -o -name '*.h' \) -exec clang-format --dry-run --Werror {} +
 
 step "shellcheck"
 shellcheck -x dev .ci/run scripts/*.sh
+
+step "actionlint"
+tools=~/.cache/why-pending-lab/actionlint
+if ! PATH=$PATH:$tools/bin command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
+  micromamba create -y -q -p "$tools" -c conda-forge actionlint
+fi
+if actionlint=$(PATH=$PATH:$tools/bin command -v actionlint); then
+  "$actionlint" .github/workflows/*.yml
+elif [ "${CI:-}" = true ]; then
+  fail "neither actionlint nor micromamba, which would install it, is on PATH"
+else
+  echo "WORKFLOWS WERE NOT CHECKED: neither actionlint nor micromamba is on PATH" >&2
+fi
 
 step "flake8 and mypy"
 "$PYTHON" -m flake8

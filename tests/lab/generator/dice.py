@@ -13,7 +13,7 @@ THEMES = {"crowded": 0.45, "topology": 0.55, "nominated": 0.3, "resize": 0.25, "
           "profile": 0.25, "large": 0.04}
 
 HOSTNAME, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
-ZONES = ("zone-a", "zone-b", "zone-c")
+ZONES = ("eu-west1-a", "eu-west1-b", "eu-west1-c")
 APPS = ("api", "db", "web")
 IMAGES = {"app:1": 300 << 20, "model:2": 1900 << 20, "registry.example:5000/tool:latest": 700 << 20, "tiny:1": 5 << 20}
 GPU = "example.com/gpu"

@@ -21,7 +21,9 @@ def _node(dice: Dice, name: str) -> Object:
     for key, share, values in ((ZONE, 0.9, ZONES), ("rack", 0.75, ("r1", "r2", "")), ("cores", 0.7, ("2", "8", "x"))):
         if dice.chance(share):
             labels[key] = dice.choice(values)
-    allocatable = {"cpu": dice.one("2", "3900m", "4", "8"), "memory": dice.one("4Gi", "7800Mi", "8G", "16Gi"),
+    sizes = slice(2 if "crowded" in dice.themes else None)
+    allocatable = {"cpu": dice.choice(("2", "2900m", "4", "8")[sizes]),
+                   "memory": dice.choice(("4Gi", "7800Mi", "8G", "16Gi")[sizes]),
                    "pods": dice.one("110", "110", "110", "110", "4")}
     for resource, share, amounts in ((GPU, 0.4, ("0", "1", "4")), ("ephemeral-storage", 0.8, ("10Gi", "50G")),
                                      ("hugepages-2Mi", 0.3, ("64Mi", "1Gi"))):

@@ -106,9 +106,8 @@ def _nominee(dice: Dice, name: str, node: str) -> Object:
 
 
 def residents(dice: Dice, nodes: list[str]) -> list[Object]:
-    density = 1.2 if "large" in dice.themes else 3.5 if "crowded" in dice.themes else 1.8
-    pods = [_resident(dice, f"p{i}", dice.choice(nodes) if dice.chance(0.98) else "absent")
-            for i in range(round(len(nodes) * density))]
+    hosts = [node for node in nodes for _ in range(dice.randint(*(2, 4) if "crowded" in dice.themes else (0, 3)))]
+    pods = [_resident(dice, f"p{i}", node if dice.chance(0.98) else "absent") for i, node in enumerate(hosts)]
     nominees = dice.randint(1, 4) if "nominated" in dice.themes else 0
     return pods + [_nominee(dice, f"nominee-{i}", dice.choice(nodes)) for i in range(nominees)]
 

@@ -1,0 +1,85 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./dev package
+        env:
+          CI: "false" # There is no control plane here, so the check over TLS is skipped.
+      - uses: actions/upload-artifact@v4
+        with:
+          name: linux
+          path: dist/*.tar.gz
+
+  macos:
+    runs-on: macos-14
+    strategy:
+      matrix:
+        include:
+          - {arch: arm64, apple: arm64}
+          - {arch: amd64, apple: x86_64}
+    env:
+      CMAKE_OSX_ARCHITECTURES: ${{ matrix.apple }}
+      MACOSX_DEPLOYMENT_TARGET: "13.3"
+      PLATFORM: darwin/${{ matrix.arch }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: jbeder/yaml-cpp
+          ref: 0.8.0
+          path: build/yaml-cpp
+      - run: brew install cli11 fmt nlohmann-json protozero
+      - name: Build yaml-cpp, which Homebrew has only as a shared library
+        run: |
+          cmake -S build/yaml-cpp -B build/yaml-cpp/build -DCMAKE_BUILD_TYPE=Release -DYAML_CPP_BUILD_TOOLS=OFF \
+            -DCMAKE_POLICY_VERSION_MINIMUM=3.5
+          cmake --build build/yaml-cpp/build -j 3
+          cmake --install build/yaml-cpp/build --prefix build/prefix
+      - name: Build the plugin
+        run: |
+          cmake -B build/plugin -DWHY_PENDING_PORTABLE=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_PREFIX_PATH="$PWD/build/prefix"
+          cmake --build build/plugin -j 3
+          strip build/plugin/kubectl-why_pending
+      - name: Diagnose the demo's rollout, which is stuck
+        run: |
+          status=0
+          build/plugin/kubectl-why_pending deploy/api -n shop --snapshot demo/stuck-rollout.json || status=$?
+          test "$status" = 1
+      - run: |
+          python3 krew/release.py archive "$PLATFORM" build/plugin/kubectl-why_pending build/yaml-cpp/LICENSE \
+            "$(brew --prefix)"/opt/{cli11,fmt,nlohmann-json,protozero}/LICENSE*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: macos-${{ matrix.arch }}
+          path: dist/*.tar.gz
+
+  publish:
+    needs: [linux, macos]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+      - name: Check that the tag is the project's version
+        run: test "$GITHUB_REF_NAME" = "v$(python3 krew/release.py version)"
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - run: |
+          python3 krew/release.py manifest \
+            --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*.tar.gz dist/why-pending.yaml
+        env:
+          GH_TOKEN: ${{ github.token }}
