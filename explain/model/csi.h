@@ -1,0 +1,100 @@
+#pragma once
+
+#include "explain/model/metadata.h"
+#include "explain/model/quantity.h"
+#include "explain/model/selector.h"
+
+// What CSI drivers publish about themselves, their nodes and their volumes.
+namespace why {
+
+struct AttachLimit {
+  std::optional<std::int32_t> count;
+  static constexpr auto fields() { return std::tuple{Field{"count", 1, &AttachLimit::count}}; }
+};
+
+struct CsiNodeDriver {
+  Symbol name;
+  std::vector<Symbol> topology_keys;
+  AttachLimit allocatable;
+  static constexpr auto fields() {
+    using T = CsiNodeDriver;
+    return std::tuple{Field{"name", 1, &T::name}, Field{"topologyKeys", 3, &T::topology_keys},
+                      Field{"allocatable", 4, &T::allocatable}};
+  }
+};
+
+struct CsiNodeSpec {
+  std::vector<CsiNodeDriver> drivers;
+  static constexpr auto fields() { return std::tuple{Field{"drivers", 1, &CsiNodeSpec::drivers}}; }
+};
+
+struct CsiNode {
+  static constexpr Kind kind = Kind::csi_node;
+  Metadata meta;
+  CsiNodeSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 1, &CsiNode::meta}, Field{"spec", 2, &CsiNode::spec}};
+  }
+};
+
+struct CsiDriverSpec {
+  bool storage_capacity = false;
+  bool prevents_scheduling_if_missing = false;
+  static constexpr auto fields() {
+    return std::tuple{Field{"storageCapacity", 0, &CsiDriverSpec::storage_capacity},
+                      Field{"preventPodSchedulingIfMissing", 0, &CsiDriverSpec::prevents_scheduling_if_missing}};
+  }
+};
+
+struct CsiDriver {
+  static constexpr Kind kind = Kind::csi_driver;
+  Metadata meta;
+  CsiDriverSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &CsiDriver::meta}, Field{"spec", 0, &CsiDriver::spec}};
+  }
+};
+
+struct StorageCapacity {
+  static constexpr Kind kind = Kind::storage_capacity;
+  Metadata meta;
+  std::optional<LabelSelector> node_topology;
+  Symbol storage_class;
+  std::optional<Quantity> capacity;
+  std::optional<Quantity> maximum_volume_size;
+  static constexpr auto fields() {
+    using T = StorageCapacity;
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"nodeTopology", 2, &T::node_topology},
+                      Field{"storageClassName", 3, &T::storage_class}, Field{"capacity", 4, &T::capacity},
+                      Field{"maximumVolumeSize", 5, &T::maximum_volume_size}};
+  }
+};
+
+struct AttachmentSource {
+  Symbol volume_name;
+  static constexpr auto fields() {
+    return std::tuple{Field{"persistentVolumeName", 1, &AttachmentSource::volume_name}};
+  }
+};
+
+struct AttachmentSpec {
+  Symbol attacher;
+  AttachmentSource source;
+  Symbol node_name;
+  static constexpr auto fields() {
+    using T = AttachmentSpec;
+    return std::tuple{Field{"attacher", 1, &T::attacher}, Field{"source", 2, &T::source},
+                      Field{"nodeName", 3, &T::node_name}};
+  }
+};
+
+struct VolumeAttachment {
+  static constexpr Kind kind = Kind::volume_attachment;
+  Metadata meta;
+  AttachmentSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 1, &VolumeAttachment::meta}, Field{"spec", 2, &VolumeAttachment::spec}};
+  }
+};
+
+}  // namespace why

@@ -1,0 +1,225 @@
+#pragma once
+
+#include "explain/model/metadata.h"
+#include "explain/model/quantity.h"
+#include "explain/model/selector.h"
+
+// Dynamic resource allocation, as resource.k8s.io/v1 describes it.
+namespace why {
+
+struct CelSelector {
+  Symbol expression;
+  static constexpr auto fields() { return std::tuple{Field{"expression", 0, &CelSelector::expression}}; }
+};
+
+struct DeviceSelector {
+  CelSelector cel;
+  static constexpr auto fields() { return std::tuple{Field{"cel", 0, &DeviceSelector::cel}}; }
+};
+
+struct DeviceClassSpec {
+  std::vector<DeviceSelector> selectors;
+  Symbol extended_resource;
+  static constexpr auto fields() {
+    using T = DeviceClassSpec;
+    return std::tuple{Field{"selectors", 0, &T::selectors}, Field{"extendedResourceName", 0, &T::extended_resource}};
+  }
+};
+
+struct DeviceClass {
+  static constexpr Kind kind = Kind::device_class;
+  Metadata meta;
+  DeviceClassSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &DeviceClass::meta}, Field{"spec", 0, &DeviceClass::spec}};
+  }
+};
+
+// The `exactly` of a request, or one of its `firstAvailable` alternatives, which have names.
+struct DeviceDemand {
+  Symbol name;
+  Symbol device_class;
+  std::vector<DeviceSelector> selectors;
+  Symbol allocation_mode;
+  std::int64_t count = 0;
+  bool admin_access = false;
+  static constexpr auto fields() {
+    using T = DeviceDemand;
+    return std::tuple{Field{"name", 0, &T::name},           Field{"deviceClassName", 0, &T::device_class},
+                      Field{"selectors", 0, &T::selectors}, Field{"allocationMode", 0, &T::allocation_mode},
+                      Field{"count", 0, &T::count},         Field{"adminAccess", 0, &T::admin_access}};
+  }
+};
+
+struct DeviceRequest {
+  Symbol name;
+  std::optional<DeviceDemand> exactly;
+  std::vector<DeviceDemand> first_available;
+  static constexpr auto fields() {
+    using T = DeviceRequest;
+    return std::tuple{Field{"name", 0, &T::name}, Field{"exactly", 0, &T::exactly},
+                      Field{"firstAvailable", 0, &T::first_available}};
+  }
+};
+
+struct DeviceConstraint {
+  std::vector<Symbol> requests;
+  Symbol match_attribute;
+  Symbol distinct_attribute;
+  static constexpr auto fields() {
+    using T = DeviceConstraint;
+    return std::tuple{Field{"requests", 0, &T::requests}, Field{"matchAttribute", 0, &T::match_attribute},
+                      Field{"distinctAttribute", 0, &T::distinct_attribute}};
+  }
+};
+
+struct DeviceClaim {
+  std::vector<DeviceRequest> requests;
+  std::vector<DeviceConstraint> constraints;
+  static constexpr auto fields() {
+    using T = DeviceClaim;
+    return std::tuple{Field{"requests", 0, &T::requests}, Field{"constraints", 0, &T::constraints}};
+  }
+};
+
+struct ResourceClaimSpec {
+  DeviceClaim devices;
+  static constexpr auto fields() { return std::tuple{Field{"devices", 0, &ResourceClaimSpec::devices}}; }
+};
+
+struct AllocatedDevice {
+  Symbol request;
+  Symbol driver;
+  Symbol pool;
+  Symbol device;
+  bool admin_access = false;
+  static constexpr auto fields() {
+    using T = AllocatedDevice;
+    return std::tuple{Field{"request", 0, &T::request}, Field{"driver", 0, &T::driver}, Field{"pool", 0, &T::pool},
+                      Field{"device", 0, &T::device}, Field{"adminAccess", 0, &T::admin_access}};
+  }
+};
+
+struct AllocatedDevices {
+  std::vector<AllocatedDevice> results;
+  static constexpr auto fields() { return std::tuple{Field{"results", 0, &AllocatedDevices::results}}; }
+};
+
+struct DeviceAllocation {
+  AllocatedDevices devices;
+  std::optional<NodeSelector> node_selector;
+  static constexpr auto fields() {
+    using T = DeviceAllocation;
+    return std::tuple{Field{"devices", 0, &T::devices}, Field{"nodeSelector", 0, &T::node_selector}};
+  }
+};
+
+struct ClaimConsumer {
+  Symbol resource;
+  Symbol name;
+  Symbol uid;
+  static constexpr auto fields() {
+    using T = ClaimConsumer;
+    return std::tuple{Field{"resource", 0, &T::resource}, Field{"name", 0, &T::name}, Field{"uid", 0, &T::uid}};
+  }
+};
+
+struct ResourceClaimStatus {
+  std::optional<DeviceAllocation> allocation;
+  std::vector<ClaimConsumer> reserved_for;
+  static constexpr auto fields() {
+    using T = ResourceClaimStatus;
+    return std::tuple{Field{"allocation", 0, &T::allocation}, Field{"reservedFor", 0, &T::reserved_for}};
+  }
+};
+
+struct ResourceClaim {
+  static constexpr Kind kind = Kind::resource_claim;
+  Metadata meta;
+  ResourceClaimSpec spec;
+  ResourceClaimStatus status;
+  static constexpr auto fields() {
+    using T = ResourceClaim;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
+  }
+};
+
+struct ResourceClaimTemplateSpec {
+  ResourceClaimSpec spec;
+  static constexpr auto fields() { return std::tuple{Field{"spec", 0, &ResourceClaimTemplateSpec::spec}}; }
+};
+
+struct ResourceClaimTemplate {
+  static constexpr Kind kind = Kind::resource_claim_template;
+  Metadata meta;
+  ResourceClaimTemplateSpec spec;
+  static constexpr auto fields() {
+    using T = ResourceClaimTemplate;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+  }
+};
+
+struct DeviceAttribute {
+  std::optional<std::int64_t> integer;
+  std::optional<bool> boolean;
+  std::optional<Symbol> string;
+  std::optional<Symbol> version;
+  static constexpr auto fields() {
+    using T = DeviceAttribute;
+    return std::tuple{Field{"int", 0, &T::integer}, Field{"bool", 0, &T::boolean}, Field{"string", 0, &T::string},
+                      Field{"version", 0, &T::version}};
+  }
+};
+
+struct DeviceCapacity {
+  Quantity value;
+  static constexpr auto fields() { return std::tuple{Field{"value", 0, &DeviceCapacity::value}}; }
+};
+
+struct Device {
+  Symbol name;
+  FlatMap<DeviceAttribute> attributes;
+  FlatMap<DeviceCapacity> capacity;
+  static constexpr auto fields() {
+    using T = Device;
+    return std::tuple{Field{"name", 0, &T::name}, Field{"attributes", 0, &T::attributes},
+                      Field{"capacity", 0, &T::capacity}};
+  }
+};
+
+struct DevicePool {
+  Symbol name;
+  std::int64_t generation = 0;
+  std::int64_t slice_count = 0;
+  static constexpr auto fields() {
+    using T = DevicePool;
+    return std::tuple{Field{"name", 0, &T::name}, Field{"generation", 0, &T::generation},
+                      Field{"resourceSliceCount", 0, &T::slice_count}};
+  }
+};
+
+struct ResourceSliceSpec {
+  Symbol driver;
+  DevicePool pool;
+  Symbol node_name;
+  std::optional<NodeSelector> node_selector;
+  bool all_nodes = false;
+  std::vector<Device> devices;
+  static constexpr auto fields() {
+    using T = ResourceSliceSpec;
+    return std::tuple{Field{"driver", 0, &T::driver},      Field{"pool", 0, &T::pool},
+                      Field{"nodeName", 0, &T::node_name}, Field{"nodeSelector", 0, &T::node_selector},
+                      Field{"allNodes", 0, &T::all_nodes}, Field{"devices", 0, &T::devices}};
+  }
+};
+
+struct ResourceSlice {
+  static constexpr Kind kind = Kind::resource_slice;
+  Metadata meta;
+  ResourceSliceSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &ResourceSlice::meta}, Field{"spec", 0, &ResourceSlice::spec}};
+  }
+};
+
+}  // namespace why

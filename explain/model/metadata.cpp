@@ -1,0 +1,50 @@
+#include "explain/model/metadata.h"
+
+#include <algorithm>
+#include <array>
+
+namespace why {
+
+bool Annotations::keeps(std::string_view key) {
+  static constexpr auto kept = std::to_array<std::string_view>({
+      "argocd.argoproj.io/tracking-id",
+      "cluster-autoscaler.kubernetes.io/safe-to-evict",
+      "controller.kubernetes.io/pod-deletion-cost",
+      "deployment.kubernetes.io/revision",
+      "deprecated.daemonset.template.generation",
+      "karpenter.sh/do-not-disrupt",
+      "kubernetes.io/config.mirror",
+      "kubernetes.io/limit-ranger",
+      "meta.helm.sh/release-name",
+      "pv.kubernetes.io/bind-completed",
+      "resource.kubernetes.io/extended-resource-claim",
+      "scheduler.alpha.kubernetes.io/defaultTolerations",
+      "scheduler.alpha.kubernetes.io/node-selector",
+      "storage.alpha.kubernetes.io/migrated-plugins",
+      "storageclass.beta.kubernetes.io/is-default-class",
+      "storageclass.kubernetes.io/is-default-class",
+      "volume.beta.kubernetes.io/storage-class",
+      "volume.kubernetes.io/selected-node",
+  });
+  return std::ranges::find(kept, key) != kept.end();
+}
+
+const OwnerReference* Metadata::controller() const {
+  for (const OwnerReference& owner : owners) {
+    if (owner.controller) return &owner;
+  }
+  return nullptr;
+}
+
+const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type) {
+  for (const Condition& condition : conditions) {
+    if (condition.type == type) return &condition;
+  }
+  return nullptr;
+}
+
+std::string ObjectRef::str() const { return fmt::format("{}/{}", info(kind).short_name, name); }
+
+std::string full_name(const Metadata& meta) { return fmt::format("{}/{}", meta.ns, meta.name); }
+
+}  // namespace why

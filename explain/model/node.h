@@ -1,0 +1,65 @@
+#pragma once
+
+#include "explain/model/metadata.h"
+#include "explain/model/placement.h"
+#include "explain/model/quantity.h"
+
+namespace why {
+
+struct NodeSpec {
+  bool unschedulable = false;
+  std::vector<Taint> taints;
+  static constexpr auto fields() {
+    return std::tuple{Field{"unschedulable", 4, &NodeSpec::unschedulable}, Field{"taints", 5, &NodeSpec::taints}};
+  }
+};
+
+struct NodeImage {
+  std::vector<Symbol> names;
+  std::int64_t size = 0;
+  static constexpr auto fields() {
+    return std::tuple{Field{"names", 1, &NodeImage::names}, Field{"sizeBytes", 2, &NodeImage::size}};
+  }
+};
+
+struct NodeSystemInfo {
+  Symbol kubelet_version;
+  static constexpr auto fields() { return std::tuple{Field{"kubeletVersion", 7, &NodeSystemInfo::kubelet_version}}; }
+};
+
+struct NodeStatus {
+  Shared<ResourceList> capacity;
+  Shared<ResourceList> allocatable;
+  std::vector<Condition> conditions;
+  NodeSystemInfo system;
+  std::vector<Shared<NodeImage>> images;
+  std::vector<Symbol> declared_features;
+  static constexpr auto fields() {
+    using T = NodeStatus;
+    return std::tuple{Field{"capacity", 1, &T::capacity},     Field{"allocatable", 2, &T::allocatable},
+                      Field{"conditions", 4, &T::conditions}, Field{"nodeInfo", 7, &T::system},
+                      Field{"images", 8, &T::images},         Field{"declaredFeatures", 14, &T::declared_features}};
+  }
+};
+
+struct Node {
+  static constexpr Kind kind = Kind::node;
+  Metadata meta;
+  NodeSpec spec;
+  NodeStatus status;
+
+  // Null when the node lacks the label.
+  const Symbol* label(Symbol key) const { return meta.labels->find(key); }
+  // Whether its Ready condition is there and not True: no pod starts or ends on it.
+  bool is_down() const {
+    const Condition* ready = find_condition(status.conditions, "Ready");
+    return ready != nullptr && ready->status != "True";
+  }
+
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 1, &Node::meta}, Field{"spec", 2, &Node::spec},
+                      Field{"status", 3, &Node::status}};
+  }
+};
+
+}  // namespace why

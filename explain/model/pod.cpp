@@ -1,0 +1,25 @@
+#include "explain/model/pod.h"
+
+namespace why {
+
+bool Pod::is_ready() const {
+  const Condition* ready = find_condition(status.conditions, "Ready");
+  return ready != nullptr ? ready->status == "True" : status.phase == "Running";
+}
+
+bool Pod::is_mirror() const {
+  static const Symbol mirror = "kubernetes.io/config.mirror";
+  return meta.annotations->contains(mirror);
+}
+
+bool Pod::is_controlled_by(Kind owner) const {
+  const OwnerReference* controller = meta.controller();
+  return controller != nullptr && controller->kind == info(owner).name;
+}
+
+Symbol Pod::claim_of(const Volume& volume) const {
+  if (volume.source->claim) return volume.source->claim->claim_name;
+  return volume.source->ephemeral ? Symbol(fmt::format("{}-{}", meta.name, volume.name)) : Symbol();
+}
+
+}  // namespace why

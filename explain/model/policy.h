@@ -1,0 +1,162 @@
+#pragma once
+
+#include "explain/model/int_or_string.h"
+#include "explain/model/metadata.h"
+#include "explain/model/placement.h"
+#include "explain/model/quantity.h"
+
+// The objects that govern pods: namespaces, classes, budgets, limit ranges and quotas.
+namespace why {
+
+struct Namespace {
+  static constexpr Kind kind = Kind::namespace_;
+  Metadata meta;
+  static constexpr auto fields() { return std::tuple{Field{"metadata", 1, &Namespace::meta}}; }
+};
+
+struct PriorityClass {
+  static constexpr Kind kind = Kind::priority_class;
+  Metadata meta;
+  std::int32_t value = 0;
+  bool global_default = false;
+  Symbol preemption_policy;
+  static constexpr auto fields() {
+    using T = PriorityClass;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"value", 0, &T::value},
+                      Field{"globalDefault", 0, &T::global_default},
+                      Field{"preemptionPolicy", 0, &T::preemption_policy}};
+  }
+};
+
+struct RuntimeOverhead {
+  ResourceList pod_fixed;
+  static constexpr auto fields() { return std::tuple{Field{"podFixed", 0, &RuntimeOverhead::pod_fixed}}; }
+};
+
+struct RuntimeScheduling {
+  StringMap node_selector;
+  std::vector<Toleration> tolerations;
+  static constexpr auto fields() {
+    using T = RuntimeScheduling;
+    return std::tuple{Field{"nodeSelector", 0, &T::node_selector}, Field{"tolerations", 0, &T::tolerations}};
+  }
+};
+
+struct RuntimeClass {
+  static constexpr Kind kind = Kind::runtime_class;
+  Metadata meta;
+  RuntimeOverhead overhead;
+  RuntimeScheduling scheduling;
+  static constexpr auto fields() {
+    using T = RuntimeClass;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"overhead", 0, &T::overhead},
+                      Field{"scheduling", 0, &T::scheduling}};
+  }
+};
+
+struct BudgetSpec {
+  std::optional<IntOrString> min_available;
+  std::optional<IntOrString> max_unavailable;
+  std::optional<LabelSelector> selector;
+  Symbol unhealthy_policy;
+  static constexpr auto fields() {
+    using T = BudgetSpec;
+    return std::tuple{Field{"minAvailable", 0, &T::min_available}, Field{"maxUnavailable", 0, &T::max_unavailable},
+                      Field{"selector", 0, &T::selector}, Field{"unhealthyPodEvictionPolicy", 0, &T::unhealthy_policy}};
+  }
+};
+
+struct BudgetStatus {
+  std::int64_t observed_generation = 0;
+  std::int32_t disruptions_allowed = 0;
+  std::int32_t expected_pods = 0;
+  FlatMap<Time> disrupted_pods;
+  static constexpr auto fields() {
+    using T = BudgetStatus;
+    return std::tuple{Field{"observedGeneration", 0, &T::observed_generation},
+                      Field{"disruptionsAllowed", 0, &T::disruptions_allowed},
+                      Field{"expectedPods", 0, &T::expected_pods}, Field{"disruptedPods", 0, &T::disrupted_pods}};
+  }
+};
+
+// A PodDisruptionBudget.
+struct Budget {
+  static constexpr Kind kind = Kind::budget;
+  Metadata meta;
+  BudgetSpec spec;
+  BudgetStatus status;
+  static constexpr auto fields() {
+    using T = Budget;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
+  }
+};
+
+struct LimitRangeItem {
+  Symbol type;
+  ResourceList max;
+  ResourceList min;
+  ResourceList default_limit;
+  ResourceList default_request;
+  ResourceList max_ratio;
+  static constexpr auto fields() {
+    using T = LimitRangeItem;
+    return std::tuple{Field{"type", 0, &T::type},
+                      Field{"max", 0, &T::max},
+                      Field{"min", 0, &T::min},
+                      Field{"default", 0, &T::default_limit},
+                      Field{"defaultRequest", 0, &T::default_request},
+                      Field{"maxLimitRequestRatio", 0, &T::max_ratio}};
+  }
+};
+
+struct LimitRangeSpec {
+  std::vector<LimitRangeItem> limits;
+  static constexpr auto fields() { return std::tuple{Field{"limits", 0, &LimitRangeSpec::limits}}; }
+};
+
+struct LimitRange {
+  static constexpr Kind kind = Kind::limit_range;
+  Metadata meta;
+  LimitRangeSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &LimitRange::meta}, Field{"spec", 0, &LimitRange::spec}};
+  }
+};
+
+struct QuotaScope {
+  Symbol scope;
+  Symbol op;
+  std::vector<Symbol> values;
+  static constexpr auto fields() {
+    using T = QuotaScope;
+    return std::tuple{Field{"scopeName", 0, &T::scope}, Field{"operator", 0, &T::op}, Field{"values", 0, &T::values}};
+  }
+};
+
+struct QuotaScopeSelector {
+  std::vector<QuotaScope> expressions;
+  static constexpr auto fields() { return std::tuple{Field{"matchExpressions", 0, &QuotaScopeSelector::expressions}}; }
+};
+
+struct QuotaSpec {
+  ResourceList hard;
+  std::vector<Symbol> scopes;
+  QuotaScopeSelector scope_selector;
+  static constexpr auto fields() {
+    using T = QuotaSpec;
+    return std::tuple{Field{"hard", 0, &T::hard}, Field{"scopes", 0, &T::scopes},
+                      Field{"scopeSelector", 0, &T::scope_selector}};
+  }
+};
+
+// A ResourceQuota. Its use is counted from the pods, so that a simulation can change it.
+struct Quota {
+  static constexpr Kind kind = Kind::quota;
+  Metadata meta;
+  QuotaSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &Quota::meta}, Field{"spec", 0, &Quota::spec}};
+  }
+};
+
+}  // namespace why

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+
+#include "explain/model/field.h"
+
+namespace why {
+
+// One test of a label: In, NotIn, Exists, DoesNotExist and, for nodes only, Gt and Lt.
+struct Requirement {
+  Symbol key;
+  Symbol op;
+  std::vector<Symbol> values;
+
+  // `value` is null when the label is absent. A malformed requirement accepts nothing.
+  bool accepts(const Symbol* value) const;
+  bool matches(const StringMap& labels) const { return accepts(labels.find(key)); }
+  bool is_well_formed() const;
+  std::string str() const;  // In the syntax of `kubectl -l`.
+
+  static constexpr auto fields() {
+    using T = Requirement;
+    return std::tuple{Field{"key", 1, &T::key}, Field{"operator", 2, &T::op}, Field{"values", 3, &T::values}};
+  }
+};
+
+// Empty, it matches everything. The API's null selector, which matches nothing, is an absent optional.
+struct LabelSelector {
+  StringMap match_labels;
+  std::vector<Requirement> match_expressions;
+
+  bool matches(const StringMap& labels) const;
+  bool empty() const { return match_labels.empty() && match_expressions.empty(); }
+  std::string str() const;  // In the syntax of `kubectl -l`.
+
+  static constexpr auto fields() {
+    using T = LabelSelector;
+    return std::tuple{Field{"matchLabels", 1, &T::match_labels}, Field{"matchExpressions", 2, &T::match_expressions}};
+  }
+};
+
+inline bool selects(const std::optional<LabelSelector>& selector, const StringMap& labels) {
+  return selector && selector->matches(labels);
+}
+
+// Whether `labels` holds every entry of `wanted`.
+bool has_all(const StringMap& labels, const StringMap& wanted);
+
+// Its requirements are ANDed. An empty term matches nothing.
+struct NodeSelectorTerm {
+  std::vector<Requirement> match_expressions;
+  std::vector<Requirement> match_fields;
+
+  // Without a name `match_fields` passes, as it does when the scheduler checks a volume's affinity.
+  bool matches(const StringMap& labels, Symbol node_name) const;
+  std::string str() const;
+
+  static constexpr auto fields() {
+    using T = NodeSelectorTerm;
+    return std::tuple{Field{"matchExpressions", 1, &T::match_expressions}, Field{"matchFields", 2, &T::match_fields}};
+  }
+};
+
+// Its terms are ORed.
+struct NodeSelector {
+  std::vector<NodeSelectorTerm> terms;
+
+  bool matches(const StringMap& labels, Symbol node_name) const;
+  std::string str() const;
+
+  static constexpr auto fields() { return std::tuple{Field{"nodeSelectorTerms", 1, &NodeSelector::terms}}; }
+};
+
+}  // namespace why

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "explain/model/container.h"
+#include "explain/model/metadata.h"
+#include "explain/model/selector.h"
+
+// What a pod's volumes, and PersistentVolumes, are made of.
+namespace why {
+
+struct GceDisk {
+  Symbol id;
+  bool read_only = false;
+  static constexpr auto fields() {
+    return std::tuple{Field{"pdName", 1, &GceDisk::id}, Field{"readOnly", 4, &GceDisk::read_only}};
+  }
+};
+
+// EBS, Cinder and Portworx.
+struct DiskById {
+  Symbol id;
+  static constexpr auto fields() { return std::tuple{Field{"volumeID", 1, &DiskById::id}}; }
+};
+
+struct AzureDisk {
+  Symbol name;
+  Symbol uri;
+  static constexpr auto fields() {
+    return std::tuple{Field{"diskName", 1, &AzureDisk::name}, Field{"diskURI", 2, &AzureDisk::uri}};
+  }
+};
+
+struct IscsiDisk {
+  Symbol iqn;
+  bool read_only = false;
+  static constexpr auto fields() {
+    return std::tuple{Field{"iqn", 2, &IscsiDisk::iqn}, Field{"readOnly", 6, &IscsiDisk::read_only}};
+  }
+};
+
+struct RbdDisk {
+  std::vector<Symbol> monitors;
+  Symbol image;
+  Symbol pool;
+  bool read_only = false;
+  static constexpr auto fields() {
+    using T = RbdDisk;
+    return std::tuple{Field{"monitors", 1, &T::monitors}, Field{"image", 2, &T::image}, Field{"pool", 4, &T::pool},
+                      Field{"readOnly", 8, &T::read_only}};
+  }
+};
+
+struct ClaimSource {
+  Symbol claim_name;
+  static constexpr auto fields() { return std::tuple{Field{"claimName", 1, &ClaimSource::claim_name}}; }
+};
+
+struct VolumeClaimSpec {
+  std::vector<Symbol> access_modes;
+  Resources resources;
+  Symbol volume_name;
+  std::optional<LabelSelector> selector;
+  std::optional<Symbol> storage_class;  // Absent takes the default class; empty means "no class".
+  Symbol volume_mode;
+  Symbol attributes_class;
+  static constexpr auto fields() {
+    using T = VolumeClaimSpec;
+    return std::tuple{Field{"accessModes", 1, &T::access_modes},
+                      Field{"resources", 2, &T::resources},
+                      Field{"volumeName", 3, &T::volume_name},
+                      Field{"selector", 4, &T::selector},
+                      Field{"storageClassName", 5, &T::storage_class},
+                      Field{"volumeMode", 6, &T::volume_mode},
+                      Field{"volumeAttributesClassName", 9, &T::attributes_class}};
+  }
+};
+
+struct VolumeClaimTemplate {
+  Metadata meta;
+  VolumeClaimSpec spec;
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 1, &VolumeClaimTemplate::meta}, Field{"spec", 2, &VolumeClaimTemplate::spec}};
+  }
+};
+
+struct EphemeralSource {
+  VolumeClaimTemplate claim_template;
+  static constexpr auto fields() {
+    return std::tuple{Field{"volumeClaimTemplate", 1, &EphemeralSource::claim_template}};
+  }
+};
+
+struct ImageSource {
+  Symbol reference;
+  static constexpr auto fields() { return std::tuple{Field{"reference", 1, &ImageSource::reference}}; }
+};
+
+// At most one member is set; none, for a source that plays no part in scheduling or draining.
+struct VolumeSource {
+  std::optional<ClaimSource> claim;
+  std::optional<EphemeralSource> ephemeral;
+  std::optional<Present> empty_dir;
+  std::optional<GceDisk> gce;
+  std::optional<DiskById> ebs;
+  std::optional<DiskById> cinder;
+  std::optional<DiskById> portworx;
+  std::optional<AzureDisk> azure;
+  std::optional<IscsiDisk> iscsi;
+  std::optional<RbdDisk> rbd;
+  std::optional<ImageSource> image;
+  static constexpr auto fields() {
+    using T = VolumeSource;
+    return std::tuple{Field{"emptyDir", 2, &T::empty_dir},
+                      Field{"gcePersistentDisk", 3, &T::gce},
+                      Field{"awsElasticBlockStore", 4, &T::ebs},
+                      Field{"iscsi", 8, &T::iscsi},
+                      Field{"persistentVolumeClaim", 10, &T::claim},
+                      Field{"rbd", 11, &T::rbd},
+                      Field{"cinder", 13, &T::cinder},
+                      Field{"azureDisk", 22, &T::azure},
+                      Field{"portworxVolume", 24, &T::portworx},
+                      Field{"ephemeral", 29, &T::ephemeral},
+                      Field{"image", 30, &T::image}};
+  }
+};
+
+struct Volume {
+  Symbol name;
+  Shared<VolumeSource> source;
+  static constexpr auto fields() { return std::tuple{Field{"name", 1, &Volume::name}, Field{"", 2, &Volume::source}}; }
+};
+
+}  // namespace why

@@ -1,0 +1,129 @@
+#pragma once
+
+#include "explain/model/int_or_string.h"
+#include "explain/model/pod.h"
+
+// The controllers that own pods. They share one shape, in which each kind leaves unset what it does not have.
+namespace why {
+
+struct RollingUpdate {
+  std::optional<IntOrString> max_surge;
+  std::optional<IntOrString> max_unavailable;
+  std::optional<std::int32_t> partition;
+  static constexpr auto fields() {
+    using T = RollingUpdate;
+    return std::tuple{Field{"maxSurge", 0, &T::max_surge}, Field{"maxUnavailable", 0, &T::max_unavailable},
+                      Field{"partition", 0, &T::partition}};
+  }
+};
+
+struct Strategy {
+  Symbol type;
+  RollingUpdate rolling;
+  static constexpr auto fields() {
+    return std::tuple{Field{"type", 0, &Strategy::type}, Field{"rollingUpdate", 0, &Strategy::rolling}};
+  }
+};
+
+struct Ordinals {
+  std::int32_t start = 0;
+  static constexpr auto fields() { return std::tuple{Field{"start", 0, &Ordinals::start}}; }
+};
+
+struct WorkloadSpec {
+  std::optional<std::int32_t> replicas;
+  std::optional<LabelSelector> selector;
+  PodTemplate pod_template;
+  Strategy strategy;         // Deployment.
+  Strategy update_strategy;  // StatefulSet, DaemonSet.
+  bool paused = false;
+  Symbol pod_management_policy;
+  std::vector<VolumeClaimTemplate> claim_templates;
+  Ordinals ordinals;
+  std::optional<std::int32_t> parallelism;
+  std::optional<std::int32_t> completions;
+  bool suspend = false;
+  static constexpr auto fields() {
+    using T = WorkloadSpec;
+    return std::tuple{Field{"replicas", 0, &T::replicas},
+                      Field{"selector", 0, &T::selector},
+                      Field{"template", 0, &T::pod_template},
+                      Field{"strategy", 0, &T::strategy},
+                      Field{"updateStrategy", 0, &T::update_strategy},
+                      Field{"paused", 0, &T::paused},
+                      Field{"podManagementPolicy", 0, &T::pod_management_policy},
+                      Field{"volumeClaimTemplates", 0, &T::claim_templates},
+                      Field{"ordinals", 0, &T::ordinals},
+                      Field{"parallelism", 0, &T::parallelism},
+                      Field{"completions", 0, &T::completions},
+                      Field{"suspend", 0, &T::suspend}};
+  }
+};
+
+struct WorkloadStatus {
+  std::int64_t observed_generation = 0;
+  std::vector<Condition> conditions;
+  Symbol current_revision;  // StatefulSet.
+  Symbol update_revision;
+  std::int32_t desired_scheduled = 0;  // DaemonSet.
+  std::int32_t updated_scheduled = 0;
+  std::int32_t succeeded = 0;  // Job.
+  static constexpr auto fields() {
+    using T = WorkloadStatus;
+    return std::tuple{Field{"observedGeneration", 0, &T::observed_generation},
+                      Field{"conditions", 0, &T::conditions},
+                      Field{"currentRevision", 0, &T::current_revision},
+                      Field{"updateRevision", 0, &T::update_revision},
+                      Field{"desiredNumberScheduled", 0, &T::desired_scheduled},
+                      Field{"updatedNumberScheduled", 0, &T::updated_scheduled},
+                      Field{"succeeded", 0, &T::succeeded}};
+  }
+};
+
+struct Workload {
+  Metadata meta;
+  WorkloadSpec spec;
+  WorkloadStatus status;
+
+  int replicas() const { return spec.replicas.value_or(1); }
+
+  static constexpr auto fields() {
+    using T = Workload;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
+  }
+};
+
+template <Kind which>
+struct WorkloadOf : Workload {
+  static constexpr Kind kind = which;
+};
+using Deployment = WorkloadOf<Kind::deployment>;
+using ReplicaSet = WorkloadOf<Kind::replica_set>;
+using StatefulSet = WorkloadOf<Kind::stateful_set>;
+using DaemonSet = WorkloadOf<Kind::daemon_set>;
+using Job = WorkloadOf<Kind::job>;
+
+// Of a Service or a ReplicationController, whose selectors are plain maps.
+struct PlainSelectorSpec {
+  StringMap selector;
+  std::optional<std::int32_t> replicas;
+  static constexpr auto fields() {
+    using T = PlainSelectorSpec;
+    return std::tuple{Field{"selector", 0, &T::selector}, Field{"replicas", 0, &T::replicas}};
+  }
+};
+
+template <Kind which>
+struct PlainSelectorObject {
+  static constexpr Kind kind = which;
+  Metadata meta;
+  PlainSelectorSpec spec;
+  static constexpr auto fields() {
+    using T = PlainSelectorObject;
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+  }
+};
+using Service = PlainSelectorObject<Kind::service>;
+using ReplicationController = PlainSelectorObject<Kind::replication_controller>;
+
+}  // namespace why

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "explain/model/cluster.h"
+
+namespace why {
+
+// A pod, a workload or a node that the user named.
+struct Target {
+  Kind kind = Kind::pod;
+  Symbol name;
+};
+
+// What the user asked. With neither targets nor a manifest it is "what is stuck here?".
+struct Question {
+  std::vector<Target> targets;
+  Symbol ns;
+  bool all_namespaces = false;
+  std::optional<LabelSelector> selector;  // -l
+  std::optional<Cluster> manifest;        // -f: the objects of the files, finished.
+  Symbol on_node;
+  std::optional<int> replicas;
+};
+
+}  // namespace why
