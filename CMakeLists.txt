@@ -33,7 +33,7 @@ add_library(plugin STATIC ${plugin_sources})
 target_include_directories(plugin SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(plugin PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plugin PUBLIC explain
-                      PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml CLI11::CLI11)
+                      PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml)
 unite_by_directory(plugin)
 
 add_executable(kubectl-why_pending plugin/main.cpp)

@@ -38,7 +38,7 @@ need() {
 }
 
 need_compiler() {
-  need g++ cmake ninja-build libcurl4-openssl-dev zlib1g-dev nlohmann-json3-dev libyaml-cpp-dev libcli11-dev \
+  need g++ cmake ninja-build libcurl4-openssl-dev zlib1g-dev nlohmann-json3-dev libyaml-cpp-dev \
     libfmt-dev libprotozero-dev
 }
 

@@ -39,7 +39,7 @@ jobs:
           repository: jbeder/yaml-cpp
           ref: 0.8.0
           path: build/yaml-cpp
-      - run: brew install cli11 fmt nlohmann-json protozero
+      - run: brew install fmt nlohmann-json protozero
       - name: Build yaml-cpp, which Homebrew has only as a shared library
         run: |
           cmake -S build/yaml-cpp -B build/yaml-cpp/build -DCMAKE_BUILD_TYPE=Release -DYAML_CPP_BUILD_TOOLS=OFF \
@@ -58,7 +58,7 @@ jobs:
           test "$status" = 1
       - run: |
           python3 krew/release.py archive "$PLATFORM" build/plugin/kubectl-why_pending build/yaml-cpp/LICENSE \
-            "$(brew --prefix)"/opt/{cli11,fmt,nlohmann-json,protozero}/LICENSE*
+            "$(brew --prefix)"/opt/{fmt,nlohmann-json,protozero}/LICENSE*
       - uses: actions/upload-artifact@v4
         with:
           name: macos-${{ matrix.arch }}

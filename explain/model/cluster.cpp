@@ -16,7 +16,9 @@ void sort_table(Table<T>& table) {
   std::stable_sort(table.sorted.begin(), table.sorted.end(), ByName{});
   std::vector<const T*> unique;
   unique.reserve(table.sorted.size());
-  const auto age = [](const T* object) { return std::pair(object->meta.created, object->meta.generation); };
+  const auto age = [](const T* object) {
+    return std::tuple(object->meta.created, object->meta.generation, object->meta.resource_version);
+  };
   for (const T* object : table.sorted) {
     if (unique.empty() || ByName{}(unique.back(), object)) {
       unique.push_back(object);

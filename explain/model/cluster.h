@@ -47,7 +47,7 @@ struct Table {
 
 // A kind that was not read, or not everywhere.
 struct Gap {
-  enum class Cause { forbidden, not_in_files, not_needed };
+  enum class Cause { forbidden, not_in_files, not_needed, not_served };
   Cause cause = Cause::not_in_files;
   std::set<Symbol> known_namespaces;  // Where the kind was read in full nevertheless.
 };

@@ -20,6 +20,19 @@ class FlatMap {
   FlatMap(std::initializer_list<value_type> entries) {
     for (const value_type& entry : entries) (*this)[entry.first] = entry.second;
   }
+  // From entries in any order. Of two with the same key, the later counts.
+  static FlatMap from_entries(std::vector<value_type> entries) {
+    const auto not_before = [](const value_type& left, const value_type& right) { return !(left.first < right.first); };
+    if (std::adjacent_find(entries.begin(), entries.end(), not_before) != entries.end()) {
+      std::reverse(entries.begin(), entries.end());
+      std::ranges::stable_sort(entries, {}, &value_type::first);
+      const auto same_key = [](const value_type& left, const value_type& right) { return left.first == right.first; };
+      entries.erase(std::unique(entries.begin(), entries.end(), same_key), entries.end());
+    }
+    FlatMap map;
+    map.entries_ = std::move(entries);
+    return map;
+  }
 
   // Null when the key is absent.
   const Value* find(Symbol key) const {

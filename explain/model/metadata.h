@@ -39,6 +39,7 @@ struct Metadata {
   Shared<Annotations> annotations;
   SharedList<OwnerReference> owners;
   SharedList<Symbol> finalizers;
+  std::uint64_t resource_version = 0;  // Tells which of two copies is newer. It is no field: never saved or compared.
 
   // Null for an object that no controller manages.
   const OwnerReference* controller() const;

@@ -1,0 +1,187 @@
+#include "plugin/cli/flag_table.h"
+
+#include <array>
+
+#include "explain/model/text.h"
+#include "plugin/cli/flag_values.h"
+#include "plugin/cli/label_selector.h"
+#include "plugin/strings.h"
+#include "plugin/user_error.h"
+
+namespace why {
+namespace {
+
+using Value = const std::string&;
+using Group = Flag::Group;
+
+void assign(std::string& text, Value value) { text = value; }
+void assign(bool& flag, Value value) { flag = parse_switch(value); }
+void assign(std::vector<std::string>& list, Value value) {
+  if (value.empty()) throw UsageError("it is empty", "give it a value, or leave it out");
+  list.push_back(value);
+}
+
+template <auto member>
+void set(Options& options, Value value) {
+  assign(options.*member, value);
+}
+
+template <auto member>
+void set_kube(Options& options, Value value) {
+  assign(options.kube.*member, value);
+}
+
+template <Options::Errand errand>
+void set_errand(Options& options, Value value) {
+  if (parse_switch(value)) options.errand = errand;
+}
+
+void ignore(Options& /*options*/, Value /*value*/) {}
+
+constexpr auto flag_table = std::to_array<Flag>({
+    {"all-namespaces", 'A', "", Group::own, "Look at every namespace", set<&Options::all_namespaces>},
+    {"selector", 'l', "SELECTOR", Group::own, "Only the pods with these labels, as in app=api,tier!=cache",
+     [](Options& o, Value v) { o.selector = v.empty() ? std::nullopt : std::optional(parse_label_selector(v)); }},
+    {"filename", 'f', "PATH", Group::own, "Judge the pods and workloads in a file, a folder or - (may repeat)",
+     set<&Options::manifests>},
+    {"output", 'o', "FORMAT", Group::own, "text, wide (every node, with scores), json or yaml",
+     [](Options& o, Value v) { o.output = parse_output(v); }},
+    {"on-node", 0, "NODE", Group::own, "Show all about this node, and the fixes that would open it",
+     [](Options& o, Value v) { o.on_node = v.starts_with("node/") ? v.substr(5) : v; }},
+    {"replicas", 0, "N", Group::own, "Judge one workload at this size",
+     [](Options& o, Value v) { o.replicas = parse_count(v); }},
+    {"snapshot", 0, "PATH", Group::own, "Read a file, a folder or - instead of a cluster (may repeat)",
+     set<&Options::snapshots>},
+    {"save-snapshot", 0, "FILE", Group::own, "Write what was read, for --snapshot", set<&Options::save_snapshot>},
+    {"kubernetes-version", 0, "X.Y", Group::own, "The scheduler's release, if not that of the server or snapshot",
+     [](Options& o, Value v) { o.kubernetes_version = parse_release(v); }},
+    {"scheduler-config", 0, "FILE", Group::own, "The KubeSchedulerConfiguration, if not the default one",
+     set<&Options::scheduler_config>},
+    {"no-color", 0, "", Group::own, "No colour, as with NO_COLOR", set<&Options::no_color>},
+    {"completion-shim", 0, "", Group::own, "Print the script that turns on shell completion",
+     set_errand<Options::Errand::shim>},
+    {"version", 0, "", Group::own, "Print the version", set_errand<Options::Errand::version>},
+    {"help", 'h', "", Group::own, "Print this help", set_errand<Options::Errand::help>},
+
+    {"namespace", 'n', "NAME", Group::global, "The namespace to look in", set_kube<&KubeFlags::namespace_name>},
+    {"context", 0, "NAME", Group::global, "The kubeconfig context to use", set_kube<&KubeFlags::context>},
+    {"kubeconfig", 0, "FILE", Group::global, "The kubeconfig to use", set_kube<&KubeFlags::kubeconfig>},
+    {"cluster", 0, "NAME", Group::global, "The kubeconfig cluster to use", set_kube<&KubeFlags::cluster>},
+    {"user", 0, "NAME", Group::global, "The kubeconfig user to use", set_kube<&KubeFlags::user>},
+    {"server", 's', "URL", Group::global, "The API server's address", set_kube<&KubeFlags::server>},
+    {"tls-server-name", 0, "NAME", Group::global, "The name that the server's certificate must have",
+     set_kube<&KubeFlags::tls_server_name>},
+    {"certificate-authority", 0, "FILE", Group::global, "The authority that signed that certificate",
+     set_kube<&KubeFlags::certificate_authority>},
+    {"insecure-skip-tls-verify", 0, "", Group::global, "Do not check that certificate",
+     set_kube<&KubeFlags::insecure_skip_tls_verify>},
+    {"client-certificate", 0, "FILE", Group::global, "A certificate to log in with",
+     set_kube<&KubeFlags::client_certificate>},
+    {"client-key", 0, "FILE", Group::global, "Its key", set_kube<&KubeFlags::client_key>},
+    {"token", 0, "TOKEN", Group::global, "A bearer token to log in with", set_kube<&KubeFlags::token>},
+    {"username", 0, "NAME", Group::global, "A name for basic authentication", set_kube<&KubeFlags::username>},
+    {"password", 0, "TEXT", Group::global, "Its password", set_kube<&KubeFlags::password>},
+    {"as", 0, "USER", Group::global, "A user to impersonate", set_kube<&KubeFlags::as>},
+    {"as-uid", 0, "UID", Group::global, "That user's uid", set_kube<&KubeFlags::as_uid>},
+    {"as-group", 0, "GROUP", Group::global, "A group of that user (may repeat)", set_kube<&KubeFlags::as_groups>},
+    {"as-user-extra", 0, "KEY=VALUE", Group::global, "An extra of that user (may repeat)",
+     [](Options& o, Value v) { o.kube.as_user_extra.push_back(parse_key_value(v)); }},
+    {"request-timeout", 0, "TIME", Group::global, "How long one request may take, as in 30s or 2m",
+     [](Options& o, Value v) { o.kube.request_timeout = parse_duration(v); }},
+    {"disable-compression", 0, "", Group::global, "Do not ask the server for gzip",
+     set_kube<&KubeFlags::disable_compression>},
+    {"warnings-as-errors", 0, "", Group::global, "Fail if the server sends a warning",
+     set_kube<&KubeFlags::warnings_as_errors>},
+    {"kuberc", 0, "FILE", Group::global, "The preferences that say which credential plugins may run",
+     set_kube<&KubeFlags::kuberc>},
+    {"v", 'v', "LEVEL", Group::global, "6 shows requests, 7 their headers, 8 those of replies",
+     [](Options& o, Value v) { o.kube.verbosity = parse_count(v); }},
+
+    {"cache-dir", 0, "DIR", Group::ignored, "", ignore},
+    {"match-server-version", 0, "", Group::ignored, "", ignore},
+    {"profile", 0, "NAME", Group::ignored, "", ignore},
+    {"profile-output", 0, "FILE", Group::ignored, "", ignore},
+    {"log-flush-frequency", 0, "TIME", Group::ignored, "", ignore},
+    {"vmodule", 0, "LIST", Group::ignored, "", ignore},
+});
+
+const Flag& required_flag(const std::string& word) {
+  if (const Flag* flag = find_flag(word)) return *flag;
+  std::vector<Symbol> known;
+  for (const Flag& flag : flag_table) known.emplace_back(fmt::format("--{}", flag.name));
+  const std::vector<Symbol> near = near_misses(word, known);
+  throw UsageError(fmt::format("unknown flag: {}", sanitized(word)),
+                   near.empty() ? "see `kubectl why-pending --help`" : fmt::format("did you mean {}?", near.front()));
+}
+
+class FlagReader {
+ public:
+  FlagReader(const std::vector<std::string>& words, Options& options) : words_(words), options_(options) {}
+
+  std::vector<std::string> read() {
+    std::vector<std::string> positional;
+    for (bool flags_ended = false; next_ < words_.size();) {
+      const std::string& word = words_[next_++];
+      if (flags_ended || word.size() < 2 || word.front() != '-') {
+        positional.push_back(word);
+      } else if (word == "--") {
+        flags_ended = true;
+      } else if (word.starts_with("--")) {
+        const std::size_t equals = word.find('=');
+        apply(required_flag(word.substr(0, equals)),
+              equals == std::string::npos ? std::nullopt : std::optional(word.substr(equals + 1)));
+      } else {
+        read_letters(word.substr(1));
+      }
+    }
+    return positional;
+  }
+
+ private:
+  void read_letters(std::string letters) {
+    while (!letters.empty()) {
+      const Flag& flag = required_flag({'-', letters.front()});
+      letters.erase(0, 1);
+      if (letters.starts_with('=')) return apply(flag, letters.substr(1));
+      if (!flag.value_name.empty() && !letters.empty()) return apply(flag, letters);
+      apply(flag, std::nullopt);
+    }
+  }
+
+  void apply(const Flag& flag, std::optional<std::string> value) {
+    if (!value && flag.value_name.empty()) value = "true";
+    if (!value && next_ == words_.size()) {
+      throw UsageError(fmt::format("--{} needs a value", flag.name),
+                       fmt::format("write --{} {}", flag.name, flag.value_name));
+    }
+    try {
+      flag.apply(options_, value ? *value : words_[next_++]);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("invalid --{}: {}", flag.name, error.what()), error.remedy);
+    }
+  }
+
+  const std::vector<std::string>& words_;
+  Options& options_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::span<const Flag> all_flags() { return flag_table; }
+
+const Flag* find_flag(std::string_view word) {
+  std::string name(word.starts_with("--") ? word.substr(2) : "");
+  std::ranges::replace(name, '_', '-');  // As kubectl does.
+  const bool is_letter = word.size() == 2 && word.front() == '-';
+  for (const Flag& flag : flag_table) {
+    if (flag.name == name || (is_letter && flag.letter == word.back())) return &flag;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> apply_flags(const std::vector<std::string>& words, Options& options) {
+  return FlagReader(words, options).read();
+}
+
+}  // namespace why

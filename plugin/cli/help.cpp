@@ -1,0 +1,64 @@
+#include "plugin/cli/help.h"
+
+#include "plugin/cli/flag_table.h"
+
+namespace why {
+namespace {
+
+constexpr std::string_view help_opening =
+    R"(Explain why pods are Pending, node by node, and print fixes that are proven by simulation. It only reads.
+
+Examples:
+  # Why is this pod Pending?
+  kubectl why-pending api-7d9f-x2 -n shop
+
+  # Everything that is stuck in this namespace, or in the cluster
+  kubectl why-pending
+  kubectl why-pending -A
+
+  # Will this rollout finish? Would it at 20 replicas?
+  kubectl why-pending deploy/api
+  kubectl why-pending deploy/api --replicas 20
+
+  # Will draining these nodes finish, and will their pods run again?
+  kubectl why-pending node/node-a node/node-b
+
+  # Would this run, before I apply it?
+  kubectl why-pending -f api.yaml
+
+  # Save what was read, and ask again later without the cluster
+  kubectl why-pending -A --save-snapshot incident.json
+  kubectl why-pending api-7d9f-x2 -n shop --snapshot incident.json
+)";
+
+constexpr std::string_view help_closing = R"(
+Usage:
+  kubectl why-pending [POD... | KIND NAME... | KIND/NAME... | -l SELECTOR | -A | -f PATH] [options]
+  KIND is pod, deploy, sts, ds, rs, job or node.
+
+Exit status:
+  0 nothing is stuck, 1 something is stuck, 2 wrong usage, 3 an error, or the answer is unknown
+)";
+
+std::string flag_lines(Flag::Group group) {
+  std::vector<std::pair<std::string, std::string_view>> rows;
+  std::size_t width = 0;
+  for (const Flag& flag : all_flags()) {
+    if (flag.group != group) continue;
+    const std::string letter = flag.letter != 0 ? fmt::format("-{},", flag.letter) : "";
+    rows.emplace_back(fmt::format("{:3} --{} {}", letter, flag.name, flag.value_name), flag.help);
+    width = std::max(width, rows.back().first.size());
+  }
+  std::string lines;
+  for (const auto& [usage, help] : rows) lines += fmt::format("  {:{}}  {}\n", usage, width, help);
+  return lines;
+}
+
+}  // namespace
+
+std::string help_text() {
+  return fmt::format("{}\nOptions:\n{}\nGlobal options, as in kubectl:\n{}{}", help_opening,
+                     flag_lines(Flag::Group::own), flag_lines(Flag::Group::global), help_closing);
+}
+
+}  // namespace why

@@ -1,0 +1,57 @@
+#include "plugin/cli/targets.h"
+
+#include <algorithm>
+
+#include "plugin/strings.h"
+#include "plugin/user_error.h"
+
+namespace why {
+namespace {
+
+Target parse_target(const std::string& word, Kind kind_without_slash) {
+  const auto [first, second] = cut(word, '/');
+  const bool has_slash = first.size() != word.size();
+  const std::optional<Kind> kind = has_slash ? target_kind(first) : kind_without_slash;
+  if (!kind) {
+    throw UsageError(
+        fmt::format("cannot explain \"{}\": \"{}\" is not a kind that it knows", sanitized(word), sanitized(first)),
+        "use pod, deploy, sts, ds, rs, job or node; a namespace goes after -n");
+  }
+  const std::string_view name = has_slash ? second : first;
+  if (name.empty() || name.find('/') != std::string_view::npos || name == "." || name == "..") {
+    throw UsageError(fmt::format("\"{}\" does not name an object", sanitized(word)),
+                     "write NAME or KIND/NAME, as in deploy/api");
+  }
+  return {*kind, name};
+}
+
+}  // namespace
+
+std::optional<Kind> target_kind(std::string_view spelling) {
+  const std::string lower = ascii_lower(spelling);
+  const auto [name, qualifier] = cut(lower, '.');
+  for (const Kind kind : target_kinds) {
+    const KindInfo& entry = info(kind);
+    const bool abbreviated =
+        name == entry.short_name || (name == "po" && kind == Kind::pod) || (name == "no" && kind == Kind::node);
+    if (!abbreviated && name != entry.plural && name != ascii_lower(entry.name)) continue;
+    const std::string_view group = entry.api_version == "v1" ? "" : cut(entry.api_version, '/').first;
+    if (qualifier.empty() || qualifier == group || qualifier == fmt::format("v1.{}", group)) return kind;
+  }
+  return std::nullopt;
+}
+
+std::vector<Target> parse_targets(const std::vector<std::string>& words) {
+  const bool no_slashes =
+      std::ranges::all_of(words, [](const std::string& word) { return word.find('/') == std::string::npos; });
+  const std::optional<Kind> leading = words.size() > 1 && no_slashes ? target_kind(words.front()) : std::nullopt;
+  std::vector<Target> targets;
+  for (std::size_t i = leading ? 1 : 0; i < words.size(); ++i) {
+    const Target target = parse_target(words[i], leading.value_or(Kind::pod));
+    const auto same = [&](const Target& other) { return other.kind == target.kind && other.name == target.name; };
+    if (std::ranges::none_of(targets, same)) targets.push_back(target);
+  }
+  return targets;
+}
+
+}  // namespace why

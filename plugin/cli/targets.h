@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "explain/triage/question.h"
+
+namespace why {
+
+inline constexpr std::array target_kinds{Kind::pod,         Kind::deployment, Kind::stateful_set, Kind::daemon_set,
+                                         Kind::replica_set, Kind::job,        Kind::node};
+
+// One of `target_kinds` in any of kubectl's spellings: "po", "Deployment", "deployments.apps", "jobs.v1.batch".
+std::optional<Kind> target_kind(std::string_view spelling);
+
+// Reads "NAME...", "KIND NAME..." or "KIND/NAME...", dropping repeats. Throws UsageError.
+std::vector<Target> parse_targets(const std::vector<std::string>& words);
+
+}  // namespace why

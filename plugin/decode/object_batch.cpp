@@ -1,0 +1,87 @@
+#include "plugin/decode/object_batch.h"
+
+#include "plugin/decode/json_decoder.h"
+#include "plugin/decode/protobuf_decoder.h"
+#include "plugin/strings.h"
+
+namespace why {
+namespace {
+
+template <class T>
+class BatchOf final : public ObjectBatch {
+ public:
+  explicit BatchOf(DecodeContext& context) : context_(context) {}
+
+  Metadata& add_json(JsonCursor& cursor) override {
+    const std::size_t before = cursor.rest().size();
+    T object;
+    context_.begin_object();
+    JsonDecoder(cursor, context_).read(object);
+    return keep(std::move(object), before - cursor.rest().size());
+  }
+
+  Metadata& add_protobuf(std::string_view message) override {
+    if constexpr (has_protobuf_form(T::kind)) {
+      T object;
+      context_.begin_object();
+      ProtobufDecoder(context_).read_message(message, object);
+      return keep(std::move(object), message.size());
+    } else {
+      throw DecodeError("it is protobuf, though JSON was asked for");
+    }
+  }
+
+  std::size_t size() const override { return objects_.size(); }
+
+  void truncate(std::size_t size) override {
+    while (objects_.size() > size) objects_.pop_back();
+  }
+
+  void move_into(Cluster& cluster) override {
+    std::deque<T>& table = cluster.table<T>().objects;
+    if (table.empty()) table.swap(objects_);
+    for (; !objects_.empty(); objects_.pop_front()) table.push_back(std::move(objects_.front()));
+  }
+
+ private:
+  Metadata& keep(T&& object, std::size_t bytes) {
+    context_.count_kept_bytes(bytes);
+    return objects_.emplace_back(std::move(object)).meta;
+  }
+
+  DecodeContext& context_;
+  std::deque<T> objects_;
+};
+
+template <class... T>
+std::unique_ptr<ObjectBatch> batch_among(Kind kind, DecodeContext& context,
+                                         std::tuple<std::type_identity<T>...> /*types*/) {
+  std::unique_ptr<ObjectBatch> batch;
+  ((T::kind == kind ? batch.reset(new BatchOf<T>(context)) : void()), ...);
+  return batch;
+}
+
+std::string_view api_group(std::string_view api_version) {
+  return api_version.find('/') == std::string_view::npos ? "" : cut(api_version, '/').first;
+}
+
+}  // namespace
+
+std::unique_ptr<ObjectBatch> ObjectBatch::of(Kind kind, DecodeContext& context) {
+  return batch_among(kind, context, PerKind<std::type_identity>{});
+}
+
+std::optional<Kind> modelled_kind(const ObjectType& type) {
+  const std::optional<Kind> kind = kind_named(type.kind);
+  if (!kind || type.api_version.empty()) return kind;
+  const std::string_view group = api_group(type.api_version);
+  const std::string_view ours = api_group(info(*kind).api_version);
+  // Before v1beta2, devices and requests had another shape.
+  if (group == "resource.k8s.io" && !type.api_version.ends_with("/v1") && !type.api_version.ends_with("/v1beta2")) {
+    return std::nullopt;
+  }
+  const bool alias = (*kind == Kind::event && group == "events.k8s.io") || (ours == "apps" && group == "extensions");
+  return group == ours || alias ? kind : std::nullopt;
+}
+
+}  // namespace why

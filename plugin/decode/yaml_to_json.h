@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "plugin/decode/byte_source.h"
+
+namespace why {
+
+// Rewrites a stream of YAML documents as JSON values, handed to `write` in pieces, so that one decoder serves both.
+//
+// Every value stays on its line, so a line number in the JSON is one in the YAML. Aliases are expanded. A merge key is
+// replaced by the members that it names, where it stands: as in kubectl, the last of two equal keys then counts.
+// Throws DecodeError.
+void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write);
+
+// The first document of a small JSON or YAML text, as JSON; "null" if there is none. Throws DecodeError.
+std::string first_document_as_json(std::string_view text);
+
+// YAML 1.1 has more booleans than JSON. They are rewritten as strings, since only the reader knows what a `y` means.
+std::optional<bool> yaml_boolean(std::string_view text);
+
+}  // namespace why

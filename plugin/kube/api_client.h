@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "plugin/kube/connection.h"
+#include "plugin/kube/credentials.h"
+#include "plugin/kube/http.h"
+
+namespace why {
+
+// Takes one reply as it arrives. Either function may throw DecodeError, and the request is then tried again.
+struct BodyReader {
+  std::function<void(std::string_view)> feed;
+  std::function<void()> finish;
+};
+
+struct ApiRequest {
+  std::string path;  // From the API's root, with any query.
+  std::string what;  // For messages, such as "pods".
+  bool accepts_protobuf = false;
+  bool bulk = false;
+
+  // Called for each attempt that the server answers; what an earlier reader took must then be forgotten.
+  std::function<BodyReader(bool protobuf)> open;
+
+  // Called with an error that is not, or no longer, worth repeating. Unless it returns true the run ends.
+  std::function<bool(int status, const std::string& message)> handle_refusal;
+
+  // Called instead of trying again when the reply fails to come or to end, if there is a gentler way to ask.
+  std::function<void()> fall_back;
+};
+
+// Reads from an API server with many requests in flight. A fault that passes is retried; one that lasts becomes a
+// UserError from run() within half a minute.
+class ApiClient {
+ public:
+  ApiClient(Connection connection, CredentialSource credentials, int verbosity);
+
+  // Queues a request. Callbacks may queue more.
+  void get(ApiRequest request);
+
+  // Returns when every request has been answered. `tick` is called several times a second.
+  void run(const std::function<void()>& tick = {});
+
+  // Ends the run at the first fault or after this much silence, for callers that would rather have no answer.
+  void give_up_after(std::chrono::milliseconds silence) { impatience_ = silence; }
+
+  const Connection& connection() const { return connection_; }
+  std::uint64_t bytes_received() const { return bytes_received_; }
+  bool server_warned() const { return !warnings_.empty(); }
+
+  // The server's clock at its last reply, in seconds since 1970; ours if it never told.
+  std::int64_t server_time() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Call;
+
+  void send(const std::shared_ptr<Call>& call);
+  void receive(Call& call, const HttpHead& head, std::string_view bytes);
+  void conclude(const std::shared_ptr<Call>& call, const HttpResult& result);
+  void conclude_refused(const std::shared_ptr<Call>& call, const HttpHead& head);
+  bool retry(const std::shared_ptr<Call>& call, int most_attempts, std::optional<std::chrono::seconds> asked = {});
+  void note_reply(const Call& call, const HttpResult& result);
+  void renew_credential();
+  std::string redacted(std::string text) const;
+
+  Connection connection_;
+  CredentialSource credentials_;
+  int verbosity_;
+  HttpClient http_;
+  Credential credential_;
+  int credential_serial_ = 0;
+  std::multimap<Clock::time_point, std::shared_ptr<Call>> waiting_;
+  std::optional<Clock::time_point> fell_back_at_;
+  std::optional<std::chrono::milliseconds> impatience_;
+  std::set<std::string> warnings_;
+  std::string date_;
+  std::uint64_t bytes_received_ = 0;
+};
+
+}  // namespace why

@@ -1,0 +1,129 @@
+#include "plugin/source/coverage.h"
+
+#include <algorithm>
+
+#include "explain/model/text.h"
+
+namespace why {
+namespace {
+
+// Every cluster has these, and they are empty, so only a dump of all namespaces bothers with them.
+bool is_always_empty(std::string_view ns) { return ns == "kube-public" || ns == "kube-node-lease"; }
+
+int list_count(const Sightings& source, Kind kind) {
+  const auto found = source.typed_lists.find(kind);
+  return found == source.typed_lists.end() ? 0 : found->second;
+}
+
+bool lacks_namespaces(const Sightings& source) {
+  const std::set<std::string>& present = source.folder.namespaces;
+  switch (source.folder.layout) {
+    case Folder::Layout::cluster_info:
+    case Folder::Layout::must_gather: return std::ranges::none_of(present, is_always_empty);
+    case Folder::Layout::support_bundle:
+      return std::ranges::any_of(source.namespace_objects, [&](Symbol ns) {
+        return !present.contains(ns.str()) && !is_always_empty(ns) && ns != "default";
+      });
+    case Folder::Layout::plain: break;
+  }
+  // As a stream, `cluster-info dump` has these lists once for each namespace, of which a cluster has at least four.
+  const int namespaces = list_count(source, Kind::replication_controller);
+  const bool is_cluster_info = namespaces != 0 && namespaces == list_count(source, Kind::pod) &&
+                               namespaces == list_count(source, Kind::event) &&
+                               list_count(source, Kind::namespace_) == 0;
+  return is_cluster_info && (namespaces < 4 || source.empty_pod_lists == 0);
+}
+
+std::set<Symbol> namespaces_held(const Sightings& source) {
+  std::set<Symbol> held(source.folder.namespaces.begin(), source.folder.namespaces.end());
+  if (!held.empty()) return held;
+  for (const auto& entry : source.namespaces) held.insert(entry.second.begin(), entry.second.end());
+  held.erase(Symbol());
+  return held;
+}
+
+// Nothing if `source` has all of `kind`.
+std::optional<Gap> gap_in(const Sightings& source, Kind kind) {
+  if (source.header) {
+    const auto found = source.header->gaps.find(kind);
+    return found == source.header->gaps.end() ? std::nullopt : std::optional(found->second);
+  }
+  if (!source.namespaces.contains(kind) || source.open_lists.contains(kind)) return Gap{};
+  if (info(kind).namespaced && lacks_namespaces(source)) return Gap{.known_namespaces = namespaces_held(source)};
+  return std::nullopt;
+}
+
+std::optional<Gap> joint_gap(const std::vector<Sightings>& sources, Kind kind) {
+  Gap joint;
+  for (const Sightings& source : sources) {
+    const std::optional<Gap> gap = gap_in(source, kind);
+    if (!gap) return std::nullopt;
+    if (gap->cause != Gap::Cause::not_in_files) joint.cause = gap->cause;
+    joint.known_namespaces.insert(gap->known_namespaces.begin(), gap->known_namespaces.end());
+  }
+  return joint;
+}
+
+void warn_partial(Cluster& cluster, std::string message) {
+  cluster.warnings.push_back({"partial-dump", std::move(message)});
+}
+
+void warn_about(const Sightings& source, Cluster& cluster) {
+  for (const std::string& path : source.folder.empty_files)
+    warn_partial(cluster, fmt::format("{} is empty, so the dump may be partial", path));
+  if (source.header) return;
+  for (const KindInfo& kind : kinds) {
+    if (!source.open_lists.contains(kind.kind) || cluster.knows(kind.kind)) continue;
+    warn_partial(cluster,
+                 fmt::format("the dump is partial: {} has only the first page of {}", source.path, kind.plural));
+  }
+  if (lacks_namespaces(source) && !cluster.knows(Kind::pod)) {
+    std::vector<std::string> names;
+    for (const Symbol ns : namespaces_held(source)) names.push_back(ns.str());
+    warn_partial(cluster,
+                 fmt::format("the dump is partial: it covers only some namespaces ({}), so nodes look emptier than "
+                             "they are; dump all of them, as `kubectl cluster-info dump --all-namespaces` does",
+                             some_of(names, 5)));
+  }
+}
+
+// `kubectl get pods` without -A leaves no mark, so this is only a suspicion.
+void warn_about_lone_namespace(Cluster& cluster) {
+  const std::vector<const Pod*>& pods = cluster.all<Pod>();
+  if (pods.empty() || !cluster.knows(Kind::pod) || cluster.all<Node>().empty()) return;
+  if (pods.front()->meta.uid.empty() || pods.front()->meta.ns != pods.back()->meta.ns) return;
+  warn_partial(cluster, fmt::format("the dump may be partial: all its pods are in namespace {}; if others "
+                                    "have pods, dump again with --all-namespaces",
+                                    pods.front()->meta.ns));
+}
+
+}  // namespace
+
+void Sightings::note_list(Kind kind, const ListInfo& list) {
+  namespaces.try_emplace(kind);
+  ++typed_lists[kind];
+  if (kind == Kind::pod && list.item_count == 0) ++empty_pod_lists;
+  open_lists.erase(kind);
+  if (!list.continue_token.empty()) open_lists.insert(kind);
+}
+
+void judge_coverage(const std::vector<Sightings>& sources, Cluster& cluster) {
+  for (const KindInfo& kind : kinds) {
+    if (const auto gap = joint_gap(sources, kind.kind)) cluster.gaps[kind.kind] = *gap;
+  }
+  const SnapshotHeader* newest = nullptr;
+  for (const Sightings& source : sources) {
+    warn_about(source, cluster);
+    if (!source.header) continue;
+    if (newest == nullptr || source.header->observed_at > newest->observed_at) newest = &*source.header;
+    cluster.warnings.insert(cluster.warnings.end(), source.header->warnings.begin(), source.header->warnings.end());
+  }
+  if (newest != nullptr) {
+    cluster.kubernetes_version = newest->kubernetes_version;
+    if (newest->observed_at.is_set()) cluster.observed_at = newest->observed_at;
+  } else if (std::ranges::all_of(sources, [](const Sightings& source) { return list_count(source, Kind::pod) <= 1; })) {
+    warn_about_lone_namespace(cluster);
+  }
+}
+
+}  // namespace why

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "explain/model/cluster.h"
+#include "plugin/decode/list_info.h"
+#include "plugin/source/folder.h"
+#include "plugin/source/snapshot_format.h"
+
+namespace why {
+
+// What one file, or one folder, was seen to hold.
+struct Sightings {
+  std::string path;
+  std::optional<SnapshotHeader> header;
+  Folder folder;
+  std::map<Kind, std::set<Symbol>> namespaces;  // Of the objects. A kind that has only an empty list maps to none.
+  std::map<Kind, int> typed_lists;
+  int empty_pod_lists = 0;
+  std::set<Symbol> namespace_objects;
+  std::set<Kind> open_lists;  // Kinds whose last list promises another page.
+
+  void note_list(Kind kind, const ListInfo& list);
+};
+
+// Sets the gaps, warnings, version and time of `cluster` from all that was read into it. A kind is complete if any one
+// source has all of it. Files do not say what they lack, so that is inferred from the shape that each tool writes.
+void judge_coverage(const std::vector<Sightings>& sources, Cluster& cluster);
+
+}  // namespace why

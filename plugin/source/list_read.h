@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "plugin/decode/object_batch.h"
+#include "plugin/kube/api_client.h"
+
+namespace why {
+
+// One list of one kind, read page by page into a batch. Whatever is retried, the batch never holds part of a page.
+class ListRead : public std::enable_shared_from_this<ListRead> {
+ public:
+  struct Scope {
+    Kind kind = Kind::pod;
+    Symbol ns;                // Empty for the whole cluster.
+    std::string api_version;  // Empty for the kind's usual one.
+    std::string field_selector;
+  };
+
+  // Called when the list is whole.
+  std::function<void(ListRead&)> on_done;
+
+  // Called on a 403 or 404. Unless it returns true, the run ends with that error.
+  std::function<bool(int status)> on_refused;
+
+  static std::shared_ptr<ListRead> create(ApiClient& client, DecodeContext& context, Scope scope);
+
+  // Reads the current state, to its end.
+  void read_all();
+
+  // Reads only the first page of the current state; read_rest() may follow.
+  void read_first_page(int size, std::function<void(ListRead&)> then);
+  void read_rest();
+
+  // Reads the server's cache, which may lag, in one reply. If that fails to come, calls `instead`.
+  void read_cached(std::function<void()> instead);
+
+  // Gets one object, which takes the verb `get` rather than `list`.
+  void read_object(Symbol name);
+
+  ObjectBatch& objects() { return *objects_; }
+  const ListInfo& last_page() const { return page_; }
+  std::uint64_t newest_object_version() const { return newest_object_version_; }
+
+ private:
+  ListRead(ApiClient& client, DecodeContext& context, Scope scope);
+
+  std::string collection_path() const;
+  ApiRequest request(std::string path, std::function<void()> after_page);
+  ApiRequest page_request(int size, std::function<void()> after_page);
+  BodyReader open_page(bool protobuf, const std::function<void()>& after_page);
+  bool handle_refusal(int status);
+  void restart();
+
+  ApiClient& client_;
+  DecodeContext& context_;
+  Scope scope_;
+  std::unique_ptr<ObjectBatch> objects_;
+  ListInfo page_;
+  bool expects_object_ = false;
+  int restarts_ = 0;
+  int pages_without_items_ = 0;
+  std::uint64_t newest_object_version_ = 0;
+};
+
+}  // namespace why

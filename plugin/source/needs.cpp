@@ -1,0 +1,124 @@
+#include "plugin/source/needs.h"
+
+#include <algorithm>
+
+namespace why {
+namespace {
+
+struct Uses {
+  bool volumes = false;
+  bool devices = false;
+
+  void note(const PodSpec& spec) {
+    devices = devices || !spec.resource_claims.empty();
+    for (const Volume& volume : spec.volumes) {
+      const VolumeSource& source = *volume.source;
+      volumes = volumes || source.claim || source.ephemeral || source.gce || source.ebs || source.cinder ||
+                source.portworx || source.azure;
+    }
+  }
+
+  void note(const Workload& workload) {
+    note(workload.spec.pod_template.spec);
+    volumes = volumes || !workload.spec.claim_templates.empty();
+  }
+};
+
+bool is_named(const Question& question, Kind kind, Symbol name) {
+  return std::ranges::any_of(question.targets,
+                             [&](const Target& target) { return target.kind == kind && target.name == name; });
+}
+
+bool spans_namespaces(const Question& question) {
+  return question.all_namespaces ||
+         std::ranges::any_of(question.targets, [](const Target& target) { return target.kind == Kind::node; });
+}
+
+// Calls `visit(const Workload&, Kind)` for each one, finished or not.
+template <class Visit>
+void for_each_workload(const Cluster& cluster, const Visit& visit) {
+  cluster.for_each_table([&]<class T>(const Table<T>& table) {
+    if constexpr (std::is_base_of_v<Workload, T>) {
+      for (const T& workload : table.objects) visit(workload, T::kind);
+    }
+  });
+}
+
+// Errs on the side of reading: a workload that selects a pod in question, and every pod of such a workload, count too.
+Uses uses_in_question(const Question& question, Cluster& cluster) {
+  Uses uses;
+  const std::set<Symbol> namespaces = namespaces_in_question(question);
+  const bool wide = spans_namespaces(question);
+  const bool only_pods_named =
+      !question.targets.empty() &&
+      std::ranges::all_of(question.targets, [](const Target& target) { return target.kind == Kind::pod; });
+  std::vector<const Pod*> named;
+  for (const Pod& pod : cluster.table<Pod>().objects) {
+    if (!wide && !namespaces.contains(pod.meta.ns)) continue;
+    if (only_pods_named && !is_named(question, Kind::pod, pod.meta.name)) continue;
+    uses.note(pod.spec);
+    if (only_pods_named) named.push_back(&pod);
+  }
+  for_each_workload(cluster, [&](const Workload& workload, Kind kind) {
+    if (!wide && !namespaces.contains(workload.meta.ns)) return;
+    const auto selected = [&](const Pod* pod) {
+      return workload.spec.selector && workload.spec.selector->matches(*pod->meta.labels);
+    };
+    // A DaemonSet's pods land on any node that a fix adds.
+    if (!only_pods_named || kind == Kind::daemon_set || std::ranges::any_of(named, selected)) uses.note(workload);
+  });
+  if (question.manifest) {
+    for (const Pod* pod : question.manifest->all<Pod>()) uses.note(pod->spec);
+    for_each_workload(*question.manifest, [&](const Workload& workload, Kind) { uses.note(workload); });
+  }
+  return uses;
+}
+
+}  // namespace
+
+std::set<Symbol> namespaces_in_question(const Question& question) {
+  std::set<Symbol> namespaces{question.ns};
+  if (question.manifest) {
+    for (const Pod* pod : question.manifest->all<Pod>()) namespaces.insert(pod->meta.ns);
+    for_each_workload(*question.manifest, [&](const Workload& workload, Kind) { namespaces.insert(workload.meta.ns); });
+  }
+  return namespaces;
+}
+
+std::vector<Need> first_needs(const Question& question, Extent extent) {
+  constexpr std::size_t most_namespaces_read_apart = 3;
+  const bool wide = extent == Extent::everything || spans_namespaces(question) ||
+                    namespaces_in_question(question).size() > most_namespaces_read_apart;
+  std::vector<Need> needs;
+  // Budgets guard victims in any namespace, and a new node pays for every DaemonSet.
+  for (const Kind kind : {Kind::pod, Kind::node, Kind::namespace_, Kind::priority_class, Kind::runtime_class,
+                          Kind::budget, Kind::daemon_set}) {
+    needs.push_back({kind});
+  }
+  for (const Kind kind : {Kind::deployment, Kind::replica_set, Kind::stateful_set, Kind::job,
+                          Kind::replication_controller, Kind::service, Kind::limit_range, Kind::quota, Kind::event}) {
+    needs.push_back({kind, wide});
+  }
+  return needs;
+}
+
+std::vector<Need> further_needs(const Question& question, Extent extent, Cluster& cluster) {
+  const Uses uses = extent == Extent::everything ? Uses{true, true} : uses_in_question(question, cluster);
+  std::vector<Need> needs;
+  // Claims are read everywhere: those of other pods count against a node's attach limit, and hold its devices.
+  if (uses.volumes) {
+    for (const Kind kind : {Kind::volume_claim, Kind::volume, Kind::storage_class, Kind::csi_node, Kind::csi_driver,
+                            Kind::storage_capacity, Kind::volume_attachment}) {
+      needs.push_back({kind});
+    }
+  }
+  if (uses.devices) {
+    for (const Kind kind :
+         {Kind::resource_claim, Kind::resource_claim_template, Kind::device_class, Kind::resource_slice}) {
+      needs.push_back({kind});
+    }
+  }
+  return needs;
+}
+
+}  // namespace why

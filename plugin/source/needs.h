@@ -1,0 +1,27 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "explain/triage/question.h"
+
+// Which kinds a question needs from a live cluster.
+namespace why {
+
+enum class Extent { needed, everything };
+
+struct Need {
+  Kind kind;
+  bool everywhere = true;  // Else only in the question's namespaces.
+};
+
+// The namespace asked about, and those in the manifest.
+std::set<Symbol> namespaces_in_question(const Question& question);
+
+// What can be asked for at once.
+std::vector<Need> first_needs(const Question& question, Extent extent);
+
+// The volume and device kinds, if a pod in question uses them. `cluster` holds the first needs and is not finished.
+std::vector<Need> further_needs(const Question& question, Extent extent, Cluster& cluster);
+
+}  // namespace why

@@ -1,0 +1,41 @@
+#include "plugin/source/scheduler_config_file.h"
+
+#include "plugin/decode/dump_text.h"
+#include "plugin/decode/json_decoder.h"
+#include "plugin/strings.h"
+#include "plugin/user_error.h"
+
+namespace why {
+
+SchedulerConfiguration read_scheduler_config(const std::string& path) {
+  DecodeContext context;
+  std::optional<SchedulerConfiguration> found;
+  std::string other_kind;
+  const auto take = [&](const ObjectType& type, JsonCursor& cursor) {
+    if (type.kind != "KubeSchedulerConfiguration") {
+      other_kind = type.kind;
+      return false;
+    }
+    if (found) throw DecodeError("it holds more than one KubeSchedulerConfiguration");
+    if (!type.api_version.empty() && !type.api_version.starts_with("kubescheduler.config.k8s.io/v1")) {
+      throw DecodeError("its apiVersion is not kubescheduler.config.k8s.io/v1");
+    }
+    SchedulerConfiguration configuration;
+    JsonDecoder(cursor, context).read(configuration);
+    found = std::move(configuration);
+    return true;
+  };
+  try {
+    read_dump_text(file_source(path), {take, [](const ListInfo&) {}}, context);
+    if (found) return *found;
+    throw DecodeError(other_kind.empty()
+                          ? "it has no `kind: KubeSchedulerConfiguration`"
+                          : fmt::format("it holds a {}, not a KubeSchedulerConfiguration", sanitized(other_kind)));
+  } catch (const DecodeError& error) {
+    throw UserError(
+        fmt::format("cannot read the scheduler configuration {}: {}", path, error.describe()),
+        "pass the file that kube-scheduler gets as --config; if a ConfigMap holds it, take it out of `data`");
+  }
+}
+
+}  // namespace why

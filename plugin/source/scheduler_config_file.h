@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "explain/model/scheduler_configuration.h"
+
+namespace why {
+
+// Reads a KubeSchedulerConfiguration in JSON or YAML. Throws UserError.
+SchedulerConfiguration read_scheduler_config(const std::string& path);
+
+}  // namespace why

@@ -1,0 +1,131 @@
+#include "plugin/source/snapshot_format.h"
+
+#include <array>
+
+#include "explain/model/json_text.h"
+#include "plugin/decode/json_decoder.h"
+#include "plugin/system.h"
+
+namespace why {
+namespace {
+
+constexpr std::int32_t snapshot_format = 1;
+
+constexpr std::array<std::pair<Gap::Cause, std::string_view>, 4> cause_names{
+    {{Gap::Cause::forbidden, "forbidden"},
+     {Gap::Cause::not_in_files, "not-in-files"},
+     {Gap::Cause::not_needed, "not-needed"},
+     {Gap::Cause::not_served, "not-served"}}};
+
+struct StoredGap {
+  Symbol cause;
+  std::vector<Symbol> namespaces;
+  static constexpr auto fields() {
+    return std::tuple{Field{"cause", 0, &StoredGap::cause}, Field{"readIn", 0, &StoredGap::namespaces}};
+  }
+};
+
+struct StoredWarning {
+  Symbol code;
+  Symbol message;
+  static constexpr auto fields() {
+    return std::tuple{Field{"code", 0, &StoredWarning::code}, Field{"message", 0, &StoredWarning::message}};
+  }
+};
+
+// Read first and alone, since a later format may give the other members another shape.
+struct StoredFormat {
+  std::int32_t format = 0;
+  static constexpr auto fields() { return std::tuple{Field{"format", 0, &StoredFormat::format}}; }
+};
+
+struct StoredHeader {
+  std::int32_t format = 0;
+  Symbol kubernetes_version;
+  Time observed_at;
+  std::optional<std::vector<Symbol>> unread;
+  FlatMap<StoredGap> unread_details;
+  std::vector<StoredWarning> warnings;
+  static constexpr auto fields() {
+    using T = StoredHeader;
+    return std::tuple{Field{"format", 0, &T::format},
+                      Field{"kubernetesVersion", 0, &T::kubernetes_version},
+                      Field{"observedAt", 0, &T::observed_at},
+                      Field{"unread", 0, &T::unread},
+                      Field{"unreadDetails", 0, &T::unread_details},
+                      Field{"warnings", 0, &T::warnings}};
+  }
+};
+
+template <class Stored>
+Stored read_stored(std::string_view json) {
+  DecodeContext context;
+  const std::string text = fmt::format("{} ", json);
+  JsonCursor cursor(text);
+  Stored stored;
+  try {
+    JsonDecoder(cursor, context).read(stored);
+  } catch (DecodeError& error) {
+    error.field = error.field.empty() ? "whyPending" : "whyPending." + error.field;
+    throw;
+  }
+  return stored;
+}
+
+StoredHeader stored_header(const Cluster& cluster) {
+  StoredHeader header{snapshot_format, cluster.kubernetes_version, cluster.observed_at};
+  std::vector<Symbol>& unread = header.unread.emplace();
+  for (const auto& [kind, gap] : cluster.gaps) {
+    unread.emplace_back(info(kind).name);
+    StoredGap& stored = header.unread_details[info(kind).name];
+    stored.namespaces.assign(gap.known_namespaces.begin(), gap.known_namespaces.end());
+    for (const auto& [cause, name] : cause_names) {
+      if (cause == gap.cause) stored.cause = name;
+    }
+  }
+  for (const Warning& warning : cluster.warnings) header.warnings.push_back({warning.code, warning.message});
+  return header;
+}
+
+}  // namespace
+
+SnapshotHeader read_snapshot_header(std::string_view json) {
+  const std::int32_t format = read_stored<StoredFormat>(json).format;
+  if (format < 1) throw DecodeError("whyPending.format is missing");
+  if (format > snapshot_format) {
+    throw DecodeError(fmt::format("it is a snapshot in format {}, and this program reads format {}; upgrade it", format,
+                                  snapshot_format));
+  }
+  const auto stored = read_stored<StoredHeader>(json);
+  SnapshotHeader header{stored.kubernetes_version.str(), stored.observed_at};
+  for (const Symbol name : stored.unread.value_or(std::vector<Symbol>{})) {
+    const std::optional<Kind> kind = kind_named(name);
+    if (!kind) continue;
+    const StoredGap details = stored.unread_details.get(name);
+    Gap& gap = header.gaps[*kind];
+    gap.known_namespaces.insert(details.namespaces.begin(), details.namespaces.end());
+    for (const auto& [cause, cause_name] : cause_names) {
+      if (details.cause == cause_name) gap.cause = cause;
+    }
+  }
+  for (const StoredWarning& warning : stored.warnings)
+    header.warnings.push_back({warning.code.str(), warning.message.str()});
+  return header;
+}
+
+void save_snapshot(const Cluster& cluster, const std::string& path) {
+  AtomicFile file(path);
+  std::string text =
+      fmt::format(R"({{"apiVersion":"v1","kind":"List","whyPending":{},"items":[)", to_json(stored_header(cluster)));
+  const char* separator = "\n";
+  cluster.for_each_table([&](const auto& table) {
+    for (const auto* object : table.sorted) {
+      text.append(std::exchange(separator, ",\n")).append(object_to_json(*object));
+      if (text.size() >= std::size_t{256} * 1024) file.write(std::exchange(text, {}));
+    }
+  });
+  file.write(text + "\n]}\n");
+  file.commit();
+}
+
+}  // namespace why

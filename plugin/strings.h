@@ -1,0 +1,46 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Small string operations for flags, headers and configuration files.
+namespace why {
+
+// The non-empty parts between separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// What stands before and after the first separator; all of `text` and nothing if there is none.
+std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator);
+
+std::string_view trim(std::string_view text);
+std::string ascii_lower(std::string_view text);
+
+// Makes foreign text safe for a terminal: control characters become \xNN, and more than `limit` bytes are cut off.
+std::string sanitized(std::string_view text, std::size_t limit = 400);
+
+// Escapes every byte but letters, digits and those in `kept` as %NN.
+std::string percent_encode(std::string_view text, std::string_view kept = "-._~");
+
+std::string base64_encode(std::string_view bytes);
+
+// Takes the standard and the URL alphabet, with or without padding and line breaks.
+std::optional<std::string> base64_decode(std::string_view text);
+
+// "16 MiB", rounded down to the largest unit.
+std::string byte_size(std::uint64_t bytes);
+
+// Nothing unless all of `text` is a decimal integer in range.
+template <class Integer = std::int64_t>
+std::optional<Integer> whole_number(std::string_view text) {
+  Integer value{};
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (result.ec != std::errc{} || result.ptr != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace why
