@@ -1,0 +1,50 @@
+#include "explain/model/node_state.h"
+
+#include <algorithm>
+
+#include "explain/model/names.h"
+
+namespace why {
+namespace {
+
+void count_load(NodeState& state, const PodLoad& load, int sign) {
+  state.requested.add(load.request, sign);
+  state.nonzero_cpu = wrapping_add(state.nonzero_cpu, wrapping_multiply(load.nonzero_cpu, sign));
+  state.nonzero_memory = wrapping_add(state.nonzero_memory, wrapping_multiply(load.nonzero_memory, sign));
+}
+
+}  // namespace
+
+Resident Resident::of(const Pod& pod, const PodLoad& load) {
+  const auto has_host_port = [](const Container& container) {
+    return std::ranges::any_of(container.ports, [](const ContainerPort& port) { return port.host_port > 0; });
+  };
+  const auto is_storage = [](const Volume& volume) {
+    const VolumeSource& s = *volume.source;
+    return s.claim || s.ephemeral || s.gce || s.ebs || s.cinder || s.portworx || s.azure || s.iscsi || s.rbd;
+  };
+  return {&pod, &load, pod.priority(),
+          std::ranges::any_of(*pod.spec.containers, has_host_port) ||
+              std::ranges::any_of(*pod.spec.init_containers, has_host_port),
+          std::ranges::any_of(pod.spec.volumes, is_storage)};
+}
+
+void NodeState::set_node(const Node& replacement) {
+  node = &replacement;
+  allocatable = Amounts::of(*replacement.status.allocatable);
+  allowed_pods = replacement.status.allocatable->get(names::pods).units();
+}
+
+void NodeState::add(const Resident& resident) {
+  residents.push_back(resident);
+  count_load(*this, *resident.load, 1);
+}
+
+void NodeState::remove(const Pod& pod) {
+  const auto at = std::ranges::find(residents, &pod, &Resident::pod);
+  if (at == residents.end()) return;
+  count_load(*this, *at->load, -1);
+  residents.erase(at);
+}
+
+}  // namespace why

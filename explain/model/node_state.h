@@ -1,0 +1,35 @@
+#pragma once
+
+#include "explain/model/node.h"
+#include "explain/model/requests.h"
+
+namespace why {
+
+// A pod on a node, with what the filters read most at hand.
+struct Resident {
+  const Pod* pod = nullptr;
+  const PodLoad* load = nullptr;
+  std::int32_t priority = 0;
+  bool holds_ports = false;
+  bool holds_volumes = false;  // Claims or disks, as opposed to ConfigMaps and the like.
+
+  static Resident of(const Pod& pod, const PodLoad& load);
+};
+
+// A node with its unfinished pods, terminating ones included, and their sums.
+struct NodeState {
+  const Node* node = nullptr;
+  Amounts allocatable;
+  std::int64_t allowed_pods = 0;
+  std::vector<Resident> residents;
+  Amounts requested;
+  std::int64_t nonzero_cpu = 0;
+  std::int64_t nonzero_memory = 0;
+
+  Symbol name() const { return node->meta.name; }
+  void set_node(const Node& replacement);
+  void add(const Resident& resident);
+  void remove(const Pod& pod);
+};
+
+}  // namespace why

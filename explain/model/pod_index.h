@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <unordered_map>
+
+#include "explain/model/cluster.h"
+#include "explain/model/requests.h"
+
+namespace why {
+
+// Pods of one namespace that share their affinity to other pods, so that each term is tested once for all of them.
+struct AffinityGroup {
+  Symbol ns;
+  const Affinity* affinity = nullptr;
+  std::vector<const Pod*> pods;
+};
+
+bool has_pod_affinity(const Pod& pod);
+
+// Finds the unfinished pods of a Cluster without walking them all. Some answers are worked out on first use, so one
+// index serves one thread.
+class PodIndex {
+ public:
+  PodIndex(const Cluster& cluster, const RequestRules& rules) : cluster_(&cluster), rules_(rules) {}
+
+  // Call once for each unfinished pod, in order.
+  void add(const Pod& pod);
+
+  const std::vector<const Pod*>& with_label(Symbol key, Symbol value);
+  // Of any kind and namespace.
+  const std::vector<const Pod*>& with_controller_named(Symbol name) const;
+  const std::vector<AffinityGroup>& affinity_groups() const { return groups_; }
+  // One copy serves all pods that share their containers. `pod` must outlive the index.
+  const PodLoad& load(const Pod& pod);
+  const RequestRules& rules() const { return rules_; }
+
+ private:
+  using Postings = std::unordered_map<Symbol, std::vector<const Pod*>>;
+  using LoadKey = std::array<const void*, 6>;
+  struct LoadKeyHash {
+    std::size_t operator()(const LoadKey& key) const;
+  };
+
+  const Cluster* cluster_;
+  RequestRules rules_;
+  std::unordered_map<Symbol, Postings> by_label_;
+  Postings by_controller_;
+  std::vector<AffinityGroup> groups_;
+  std::map<std::pair<const void*, std::size_t>, std::size_t> group_of_;
+  std::unordered_map<LoadKey, const PodLoad*, LoadKeyHash> known_loads_;
+  std::deque<PodLoad> loads_;
+  std::vector<const Pod*> none_;
+};
+
+}  // namespace why

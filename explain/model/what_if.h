@@ -1,0 +1,126 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <unordered_set>
+
+#include "explain/model/node_state.h"
+#include "explain/model/pod_index.h"
+
+namespace why {
+
+// The nodes that have an image, and its size on the first of them.
+struct ImageSpread {
+  std::unordered_set<Symbol> nodes;
+  std::int64_t size = 0;
+};
+
+// A Cluster as it would be after some changes. A copy costs a pointer a node, and is independent of the original.
+// Objects that are put in live as long as any copy does, so evidence may point at them. Finished pods are left out.
+// A family of copies serves one thread.
+class WhatIf {
+ public:
+  WhatIf(const Cluster& cluster, const RequestRules& rules);
+
+  const Cluster& cluster() const { return *common_->cluster; }
+  const RequestRules& rules() const { return common_->index.rules(); }
+  bool knows(Kind kind, Symbol ns = {}) const { return cluster().knows(kind, ns); }
+  Time now() const { return cluster().observed_at; }
+
+  // Nodes: those of the cluster by name, then the added ones. A NodeState lasts until its node is next changed.
+  std::size_t node_count() const { return nodes_.size(); }
+  const NodeState& node_at(std::size_t position) const { return *nodes_[position]; }
+  const NodeState* node(Symbol name) const;
+  // Adds a node, or replaces the one of that name and keeps its pods.
+  void put_node(Node node);
+  // Its pods go too.
+  void remove_node(Symbol name);
+  // Among the nodes of the cluster; added ones have no images yet.
+  const ImageSpread& image_spread(Symbol image) const;
+
+  // Pods are immutable: to change one is to replace it with another.
+  const Pod& add_pod(Pod pod);
+  void remove_pod(const Pod& pod);
+  const Pod& replace_pod(const Pod& old, Pod replacement);
+  bool contains(const Pod& pod) const { return !removed_.contains(&pod); }
+  const Pod* pod(Symbol ns, Symbol name) const;
+  const std::vector<const Pod*>& unbound_pods() const { return *unbound_; }
+  std::vector<const Pod*> pods_in(Symbol ns) const;
+  std::vector<const Pod*> pods_controlled_by(const ObjectRef& owner) const;
+  // Bound or not; of every namespace if `ns` is empty.
+  void for_each_matching(const LabelSelector& selector, Symbol ns, const std::function<void(const Pod&)>& visit) const;
+  // Groups of bound pods. They may list pods that have gone: test each with contains().
+  void for_each_affinity_group(const std::function<void(const AffinityGroup&)>& visit) const;
+  // `pod` must be of the cluster or of this family of copies.
+  Resident resident(const Pod& pod) const { return Resident::of(pod, common_->index.load(pod)); }
+  // No bound pod has a lower priority than this.
+  std::int32_t lowest_priority() const { return lowest_priority_; }
+
+  // Every other kind.
+  template <class T>
+  const T* find(Symbol ns, Symbol name) const {
+    const auto& edits = std::get<Edits<T>>(edits_);
+    const auto edit = edits.find({ns, name});
+    return edit != edits.end() ? edit->second : cluster().find<T>(ns, name);
+  }
+  // By name; of every namespace if `ns` is empty.
+  template <class T>
+  std::vector<const T*> list(Symbol ns = {}) const {
+    const std::span<const T* const> stored = ns.empty() ? std::span(cluster().all<T>()) : cluster().in_namespace<T>(ns);
+    std::vector<const T*> objects(stored.begin(), stored.end());
+    const auto& edits = std::get<Edits<T>>(edits_);
+    for (const auto& [key, object] : edits) {
+      if (!ns.empty() && key.first != ns) continue;
+      const auto at = std::partition_point(objects.begin(), objects.end(), [&, name = key](const T* other) {
+        return std::pair(other->meta.ns, other->meta.name) < name;
+      });
+      if (at != objects.end() && !ByName{}(object, *at)) {
+        *at = object;
+      } else {
+        objects.insert(at, object);
+      }
+    }
+    return objects;
+  }
+  template <class T>
+  const T& put(T object) {
+    const T& kept = keep(std::move(object));
+    std::get<Edits<T>>(edits_)[{kept.meta.ns, kept.meta.name}] = &kept;
+    return kept;
+  }
+  // Null if it is absent, or `ref` is not to a workload.
+  const Workload* workload(const ObjectRef& ref) const;
+  void put_workload(Kind kind, const Workload& workload);
+
+  // Gives `value` the lifetime of this family of copies, without making it part of the cluster.
+  template <class T>
+  const T& keep(T value) const {
+    const auto kept = std::make_shared<const T>(std::move(value));
+    common_->kept.push_back(kept);
+    return *kept;
+  }
+
+ private:
+  template <class T>
+  using Edits = std::map<std::pair<Symbol, Symbol>, const T*>;
+  struct Common {
+    const Cluster* cluster;
+    PodIndex index;
+    std::vector<std::shared_ptr<const void>> kept;
+    std::unordered_map<Symbol, ImageSpread> images;
+  };
+
+  NodeState* writable(Symbol name);
+
+  std::shared_ptr<Common> common_;
+  std::vector<std::shared_ptr<NodeState>> nodes_;
+  std::shared_ptr<std::unordered_map<Symbol, std::size_t>> positions_;
+  std::unordered_set<const Pod*> removed_;
+  std::vector<const Pod*> added_;
+  std::vector<AffinityGroup> added_groups_;
+  std::shared_ptr<std::vector<const Pod*>> unbound_;
+  std::int32_t lowest_priority_;
+  PerKind<Edits> edits_;
+};
+
+}  // namespace why

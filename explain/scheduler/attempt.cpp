@@ -1,0 +1,92 @@
+#include "explain/scheduler/attempt.h"
+
+#include "explain/scheduler/registry.h"
+
+namespace why {
+
+Attempt::Attempt(const Cycle& cycle) : cycle_(cycle) {
+  const Profile& profile = cycle.profile;
+  const auto runs = [](const std::vector<Plugin>& point, Plugin plugin) {
+    return std::ranges::find(point, plugin) != point.end();
+  };
+  std::array<Prepared, plugin_names.size()> prepared;
+  const auto of = [&](Plugin plugin) -> Prepared& { return prepared.at(static_cast<std::size_t>(plugin)); };
+  for (const Registration& entry : registry()) {
+    const bool used = runs(profile.pre_enqueue, entry.plugin) || runs(profile.pre_filters, entry.plugin) ||
+                      runs(profile.filters, entry.plugin);
+    if (entry.prepare == nullptr || !used) continue;
+    of(entry.plugin) = entry.prepare(cycle);
+    doubts_.merge(of(entry.plugin).doubts);
+  }
+
+  for (const Plugin plugin : profile.pre_enqueue) {
+    for (const Evidence& evidence : of(plugin).holds) holds_.push_back({plugin, evidence});
+  }
+  for (const Plugin plugin : profile.pre_filters) {
+    for (const Evidence& evidence : of(plugin).rejections) rejections_.push_back({plugin, evidence});
+    if (const auto& names = of(plugin).narrowed) narrow(plugin, *names);
+  }
+  for (const Plugin plugin : profile.filters) {
+    if (of(plugin).filter) filters_.emplace_back(plugin, std::move(of(plugin).filter));
+  }
+
+  if (!cycle.world.knows(Kind::node)) doubts_.insert({Kind::node, {}});
+  if (!cycle.world.knows(Kind::pod)) doubts_.insert({Kind::pod, {}});
+  if (cycle.pod.spec.scheduling_group) doubts_.insert({{}, "gang scheduling (spec.schedulingGroup)"});
+  for (const Symbol name : profile.foreign_filters) doubts_.insert({{}, fmt::format("the scheduler's {}", name)});
+
+  for (const Pod* other : cycle.world.unbound_pods()) {
+    const bool is_self = other->meta.ns == cycle.pod.meta.ns && other->meta.name == cycle.pod.meta.name;
+    if (!other->status.nominated_node.empty() && !is_self && other->priority() >= cycle.pod.priority() &&
+        profile.siblings.contains(other->spec.scheduler_name)) {
+      nominated_[other->status.nominated_node].push_back(other);
+    }
+  }
+}
+
+void Attempt::narrow(Plugin plugin, const std::set<Symbol>& names) {
+  if (narrowed_ && narrowed_->empty()) return;
+  narrowed_by_.push_back(plugin);
+  if (!narrowed_) narrowed_ = names;
+  std::erase_if(*narrowed_, [&](Symbol name) { return !names.contains(name); });
+  if (narrowed_->empty()) rejections_.push_back({plugin, NoCommonNode{narrowed_by_}});
+}
+
+std::optional<Blocker> Attempt::narrowed_out(const NodeState& node) const {
+  if (!narrowed_ || narrowed_->empty() || narrowed_->contains(node.name())) return std::nullopt;
+  return Blocker{narrowed_by_.front(), NarrowedOut{narrowed_by_}};
+}
+
+void Attempt::run_filters(const NodeState& node, Depth depth) {
+  for (const auto& [plugin, filter] : filters_) {
+    found_.plugin = plugin;
+    filter->check(node, found_);
+    if (depth == Depth::first_failure && !found_.blockers.empty()) return;
+  }
+}
+
+const Findings& Attempt::check(const NodeState& node, Depth depth) {
+  found_.blockers.clear();
+  found_.doubts.clear();
+  if (const auto nominees = nominated_.find(node.name()); nominees != nominated_.end()) {
+    NodeState with_nominees = node;
+    for (const Pod* other : nominees->second) {
+      with_nominees.add(cycle_.world.resident(*other));
+      adjust(*other, *node.node, 1);
+    }
+    run_filters(with_nominees, depth);
+    for (const Pod* other : nominees->second) adjust(*other, *node.node, -1);
+  }
+  if (found_.blockers.empty()) run_filters(node, depth);  // The pod may not rely on nominees either.
+  return found_;
+}
+
+void Attempt::adjust(const Pod& other, const Node& node, int delta) {
+  for (const auto& entry : filters_) entry.second->adjust(other, node, delta);
+}
+
+void Attempt::reserve(const NodeState& node, WhatIf& world) const {
+  for (const auto& entry : filters_) entry.second->reserve(node, world);
+}
+
+}  // namespace why

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "explain/scheduler/framework.h"
+
+namespace why {
+
+// The filters of one cycle, prepared once and then asked about any node. The world must not change meanwhile.
+class Attempt {
+ public:
+  enum class Depth { first_failure, everything };
+
+  explicit Attempt(const Cycle& cycle);
+
+  const Cycle& cycle() const { return cycle_; }
+  // What keeps the pod out of the queue, and what rules out every node; both in the scheduler's order.
+  const std::vector<Blocker>& holds() const { return holds_; }
+  const std::vector<Blocker>& rejections() const { return rejections_; }
+  // What hangs over every node.
+  const Doubts& doubts() const { return doubts_; }
+  const std::optional<std::set<Symbol>>& narrowed() const { return narrowed_; }
+  // The blocker of a node that a PreFilter left out.
+  std::optional<Blocker> narrowed_out(const NodeState& node) const;
+
+  // Runs the filters, counting the pods that are nominated to the node. The result lasts until the next call.
+  const Findings& check(const NodeState& node, Depth depth);
+  bool passes(const NodeState& node) { return check(node, Depth::first_failure).blockers.empty(); }
+
+  // Tells the filters that `other` joins (+1) or leaves (-1) `node`. Undo it before asking about another node.
+  void adjust(const Pod& other, const Node& node, int delta);
+  void reserve(const NodeState& node, WhatIf& world) const;
+
+ private:
+  void narrow(Plugin plugin, const std::set<Symbol>& names);
+  void run_filters(const NodeState& node, Depth depth);
+
+  Cycle cycle_;
+  std::vector<std::pair<Plugin, std::unique_ptr<Filter>>> filters_;
+  std::vector<Blocker> holds_;
+  std::vector<Blocker> rejections_;
+  Doubts doubts_;
+  std::optional<std::set<Symbol>> narrowed_;
+  std::vector<Plugin> narrowed_by_;
+  std::unordered_map<Symbol, std::vector<const Pod*>> nominated_;
+  Findings found_;
+};
+
+}  // namespace why

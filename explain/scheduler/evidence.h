@@ -1,0 +1,199 @@
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+#include <variant>
+
+#include "explain/model/cluster.h"
+#include "explain/scheduler/plugin.h"
+
+// Why a pod cannot go somewhere, as values. The scheduler's message, the explanation and the candidate fixes are
+// three readings of these. Pointers are into the pod that was judged, the Cluster or the WhatIf.
+namespace why {
+
+// Of the pod itself, on no node in particular.
+
+struct Gated {
+  Symbol gate;
+};
+struct NoNodes {};
+// Its node affinity asks for two node names at once.
+struct ConflictingNodeNames {};
+// The nodes that some plugins insist on have none in common.
+struct NoCommonNode {
+  std::vector<Plugin> plugins;
+};
+struct UnusableClaim {
+  enum class Why { missing, not_yet_created, lost, being_deleted, not_owned, unbound, volume_missing };
+  Why why = Why::missing;
+  const Pod* pod = nullptr;
+  Symbol name;
+  const VolumeClaim* claim = nullptr;
+};
+struct UnusableDeviceClaim {
+  enum class Why { missing, not_yet_created, being_deleted, not_owned, fully_reserved, class_missing };
+  Why why = Why::missing;
+  Symbol name;
+  Symbol request;       // With class_missing.
+  Symbol device_class;  // With class_missing.
+};
+// The scheduler would abandon the attempt with this error.
+struct SchedulerFault {
+  Symbol message;
+};
+
+// Of one node.
+
+struct Cordoned {};
+struct UntoleratedTaint {
+  const Taint* taint = nullptr;
+};
+// These plugins named the nodes to try, and this is not one of them.
+struct NarrowedOut {
+  std::vector<Plugin> plugins;
+};
+// The profile's `addedAffinity`.
+struct EnforcedAffinity {
+  const NodeSelector* required = nullptr;
+};
+struct SelectorMismatch {
+  Symbol key;
+  Symbol wanted;
+  const Symbol* found = nullptr;  // Null if the node lacks the label.
+};
+// One failing requirement of the term that the node comes nearest to meeting; null if that term is empty.
+struct AffinityMismatch {
+  const NodeSelectorTerm* term = nullptr;
+  const Requirement* requirement = nullptr;
+  const Symbol* found = nullptr;
+};
+struct PortTaken {
+  const ContainerPort* port = nullptr;
+  const Pod* holder = nullptr;
+};
+struct Shortage {
+  Symbol resource;          // "pods" for the count of pods.
+  std::int64_t wanted = 0;  // Millicores for cpu, otherwise bytes or a count.
+  std::int64_t free = 0;    // Negative on an overcommitted node.
+  std::int64_t allocatable = 0;
+};
+struct DiskInUse {
+  Symbol disk;
+  const Pod* holder = nullptr;
+};
+// A ReadWriteOncePod claim.
+struct ClaimInUse {
+  Symbol claim;
+  const Pod* holder = nullptr;
+};
+struct DriverMissing {
+  Symbol driver;
+};
+struct TooManyVolumes {
+  Symbol driver;
+  std::int64_t used = 0;
+  std::int64_t wanted = 0;
+  std::int64_t limit = 0;
+};
+struct VolumeElsewhere {
+  const VolumeClaim* claim = nullptr;
+  const PersistentVolume* volume = nullptr;
+};
+struct NoVolumeToBind {
+  enum class Why { other_node_selected, no_matching_volume, topology_not_allowed };
+  Why why = Why::no_matching_volume;
+  const VolumeClaim* claim = nullptr;
+  const StorageClass* storage_class = nullptr;
+};
+struct NoStorageRoom {
+  const VolumeClaim* claim = nullptr;
+  Quantity largest;  // The most that the driver offers here.
+};
+struct VolumeGone {
+  const VolumeClaim* claim = nullptr;
+};
+struct VolumeZoneMismatch {
+  const VolumeClaim* claim = nullptr;
+  const PersistentVolume* volume = nullptr;
+  Symbol key;
+};
+struct MissingTopologyLabel {
+  const SpreadConstraint* constraint = nullptr;
+};
+// How the pods that a spread constraint counts lie now.
+struct SpreadCounts {
+  SpreadConstraint constraint;  // With the selector that is in force.
+  std::unordered_map<Symbol, int> by_domain;
+};
+struct SkewTooHigh {
+  const SpreadConstraint* constraint = nullptr;
+  std::shared_ptr<const SpreadCounts> counts;
+  Symbol domain;
+  int count = 0;  // In this domain, without the pod.
+  int least = 0;  // In any domain; 0 if there are fewer domains than `minDomains`.
+  int skew = 0;   // With the pod.
+};
+struct NoAffinePod {
+  const PodAffinityTerm* term = nullptr;
+  const Symbol* domain = nullptr;  // Null if the node lacks the term's key.
+  bool any_elsewhere = false;
+};
+struct Repelled {
+  const PodAffinityTerm* term = nullptr;
+  const Pod* other = nullptr;
+  Symbol domain;
+  bool by_own_rule = true;  // Otherwise the term is `other`'s.
+};
+// The devices that reach this node, for the first request that cannot be met.
+struct DevicesUnavailable {
+  const ResourceClaim* claim = nullptr;
+  Symbol request;
+  Symbol device_class;
+  std::int64_t wanted = 0;  // 0 for all that match.
+  std::int64_t present = 0;
+  std::vector<Symbol> matching;                                // Device names.
+  std::vector<std::pair<Symbol, const ResourceClaim*>> taken;  // Those of them that another claim holds.
+  Symbol constraint;                                           // The attribute, if enough are free but do not agree.
+};
+struct AllocationElsewhere {
+  const ResourceClaim* claim = nullptr;
+};
+struct MissingFeature {
+  Symbol feature;
+};
+
+using Evidence =
+    std::variant<Gated, NoNodes, ConflictingNodeNames, NoCommonNode, UnusableClaim, UnusableDeviceClaim, SchedulerFault,
+                 Cordoned, UntoleratedTaint, NarrowedOut, EnforcedAffinity, SelectorMismatch, AffinityMismatch,
+                 PortTaken, Shortage, DiskInUse, ClaimInUse, DriverMissing, TooManyVolumes, VolumeElsewhere,
+                 NoVolumeToBind, NoStorageRoom, VolumeGone, VolumeZoneMismatch, MissingTopologyLabel, SkewTooHigh,
+                 NoAffinePod, Repelled, DevicesUnavailable, AllocationElsewhere, MissingFeature>;
+
+struct Blocker {
+  Plugin plugin = Plugin::node_name;
+  Evidence evidence;
+
+  // Null if the evidence is of another kind.
+  template <class T>
+  const T* as() const {
+    return std::get_if<T>(&evidence);
+  }
+};
+
+// A check that could not be made, and so might block too.
+struct Doubt {
+  std::optional<Kind> unread;  // What would have to be read...
+  Symbol not_modelled;         // ...or the feature that we do not model.
+  auto operator<=>(const Doubt&) const = default;
+};
+using Doubts = std::set<Doubt>;
+
+// For std::visit over a set of lambdas.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace why

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "explain/model/what_if.h"
+#include "explain/scheduler/evidence.h"
+#include "explain/scheduler/profile.h"
+
+// What a plugin is given, and what it gives back.
+namespace why {
+
+// One attempt to schedule one pod.
+struct Cycle {
+  const WhatIf& world;
+  const Pod& pod;
+  const Profile& profile;
+  const Behaviours& behaviours;
+};
+
+// Collects what the filters find on one node.
+struct Findings {
+  Plugin plugin = Plugin::node_name;  // The one that is running.
+  std::vector<Blocker> blockers;
+  Doubts doubts;
+
+  void block(Evidence evidence) { blockers.push_back({plugin, std::move(evidence)}); }
+};
+
+// A plugin's Filter, holding what its PreFilter worked out.
+class Filter {
+ public:
+  Filter() = default;
+  Filter(const Filter&) = delete;
+  Filter& operator=(const Filter&) = delete;
+  virtual ~Filter() = default;
+
+  // Reports everything that keeps the pod off this node, first what the scheduler would report.
+  virtual void check(const NodeState& node, Findings& found) const = 0;
+  // Notes that `other` joins (+1) or leaves (-1) `node`. Only that node is checked until the change is undone.
+  virtual void adjust(const Pod& /*other*/, const Node& /*node*/, int /*delta*/) {}
+  // Takes, in `world`, the volumes or devices that the pod would get on this node.
+  virtual void reserve(const NodeState& /*node*/, WhatIf& /*world*/) const {}
+};
+
+// A Filter that needs no more than a function.
+template <class Check>
+std::unique_ptr<Filter> filter_from(Check check) {
+  class Stateless final : public Filter {
+   public:
+    explicit Stateless(Check function) : function_(std::move(function)) {}
+    void check(const NodeState& node, Findings& found) const override { function_(node, found); }
+
+   private:
+    Check function_;
+  };
+  return std::make_unique<Stateless>(std::move(check));
+}
+
+// The outcome of a plugin's PreFilter.
+struct Prepared {
+  std::unique_ptr<Filter> filter;            // Null if the plugin has nothing to check on nodes.
+  std::vector<Evidence> holds;               // These keep the pod out of the queue.
+  std::vector<Evidence> rejections;          // These rule out every node.
+  std::optional<std::set<Symbol>> narrowed;  // The only nodes to try.
+  Doubts doubts;                             // These hang over every node.
+
+  // Returns whether `kind` was read, and notes a doubt if not.
+  bool needs(const WhatIf& world, Kind kind, Symbol ns = {}) {
+    if (!world.knows(kind, ns)) doubts.insert({kind, {}});
+    return world.knows(kind, ns);
+  }
+};
+
+using Candidates = std::span<const NodeState* const>;
+// 0 to 100 for each candidate; nothing if the plugin skips this pod.
+using Scores = std::optional<std::vector<std::int64_t>>;
+
+// Scales raw scores so that the largest is 100; reversed, so that it is 0.
+inline std::vector<std::int64_t> normalised(std::vector<std::int64_t> raw, bool reverse = false) {
+  const std::int64_t largest = raw.empty() ? 0 : *std::max_element(raw.begin(), raw.end());
+  for (std::int64_t& score : raw) {
+    score = largest == 0 ? 0 : 100 * score / largest;
+    if (reverse) score = 100 - score;
+  }
+  return raw;
+}
+
+// Calls `score` for each candidate.
+template <class Score>
+std::vector<std::int64_t> score_each(Candidates nodes, const Score& score) {
+  std::vector<std::int64_t> scores;
+  scores.reserve(nodes.size());
+  for (const NodeState* node : nodes) scores.push_back(score(*node));
+  return scores;
+}
+
+}  // namespace why

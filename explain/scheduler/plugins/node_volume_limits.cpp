@@ -1,0 +1,144 @@
+#include "explain/scheduler/plugins/in_tree_disks.h"
+#include "explain/scheduler/plugins/plugins.h"
+
+namespace why {
+namespace {
+
+struct AttachedVolume {
+  Symbol driver;
+  Symbol handle;
+  bool is_unprovisioned = false;  // The handle is then the claim's name.
+  Symbol ns;
+  auto operator<=>(const AttachedVolume&) const = default;
+};
+
+class CsiLimitsFilter final : public Filter {
+ public:
+  explicit CsiLimitsFilter(const Cycle& cycle) : cycle_(cycle) {
+    if (!cycle.behaviours.attachments_count) return;
+    for (const VolumeAttachment* attachment : cycle.world.cluster().all<VolumeAttachment>()) {
+      attachments_[attachment->spec.node_name].push_back(attachment);
+    }
+  }
+
+  void check(const NodeState& state, Findings& found) const override {
+    const auto* csi_node = cycle_.world.find<CsiNode>({}, state.name());
+    std::set<AttachedVolume> wanted;
+    collect(cycle_.pod, csi_node, wanted);
+    std::set<Symbol> drivers;
+    for (const AttachedVolume& volume : wanted) drivers.insert(volume.driver);
+    for (const Symbol driver : drivers) {
+      if (must_be_installed(driver) && entry_for(csi_node, driver) == nullptr) found.block(DriverMissing{driver});
+    }
+
+    std::optional<std::set<AttachedVolume>> in_use;
+    for (const Symbol driver : drivers) {
+      const std::optional<std::int64_t> limit = limit_of(driver, *state.node, csi_node);
+      if (!limit) continue;
+      if (!in_use) {
+        in_use.emplace();
+        for (const Resident& other : state.residents) {
+          if (other.holds_volumes) collect(*other.pod, csi_node, *in_use);
+        }
+      }
+      const std::int64_t added = std::ranges::count_if(
+          wanted, [&](const AttachedVolume& volume) { return volume.driver == driver && !in_use->contains(volume); });
+      const std::int64_t used = std::ranges::count(*in_use, driver, &AttachedVolume::driver) +
+                                idle_attachments(state.name(), driver, *in_use);
+      if (added > 0 && used + added > *limit) found.block(TooManyVolumes{driver, used, added, *limit});
+      if (cycle_.behaviours.attachments_count && !cycle_.world.knows(Kind::volume_attachment)) {
+        found.doubts.insert({Kind::volume_attachment, {}});
+      }
+      if (!cycle_.world.knows(Kind::volume_claim)) found.doubts.insert({Kind::volume_claim, {}});
+    }
+  }
+
+ private:
+  static const CsiNodeDriver* entry_for(const CsiNode* csi_node, Symbol driver) {
+    if (csi_node == nullptr) return nullptr;
+    const auto entry = std::ranges::find(csi_node->spec.drivers, driver, &CsiNodeDriver::name);
+    return entry != csi_node->spec.drivers.end() ? &*entry : nullptr;
+  }
+
+  bool must_be_installed(Symbol name) const {
+    const auto* driver = cycle_.behaviours.missing_driver_blocks ? cycle_.world.find<CsiDriver>({}, name) : nullptr;
+    return driver != nullptr && driver->spec.prevents_scheduling_if_missing && cycle_.world.knows(Kind::csi_node);
+  }
+
+  std::optional<std::int64_t> limit_of(Symbol driver, const Node& node, const CsiNode* csi_node) const {
+    const CsiNodeDriver* entry = entry_for(csi_node, driver);
+    if (entry != nullptr && entry->allocatable.count) return *entry->allocatable.count;
+    if (!cycle_.behaviours.attach_limit_from_allocatable) return std::nullopt;
+    const Quantity* listed = node.status.allocatable->find(fmt::format("attachable-volumes-csi-{}", driver));
+    return listed != nullptr ? std::optional(listed->units()) : std::nullopt;
+  }
+
+  // Empty if the node does not count this kind of disk against a driver.
+  Symbol driver_for(const InTreeKind& kind, const CsiNode* csi_node) const {
+    const Behaviours& is = cycle_.behaviours;
+    const bool migrated = &kind != &portworx_disks || is.portworx_always_migrates ||
+                          (is.portworx_can_migrate && lists_as_migrated(csi_node, kind));
+    return csi_node != nullptr && migrated ? Symbol(kind.driver) : Symbol();
+  }
+
+  AttachedVolume volume_of(const VolumeClaim& claim, const CsiNode* csi_node) const {
+    if (const auto* volume = cycle_.world.find<PersistentVolume>({}, claim.spec.volume_name)) {
+      const PersistentVolumeSource& source = volume->spec.source;
+      if (source.csi) return {source.csi->driver, source.csi->handle};
+      const InTreeDisk disk = in_tree_disk(source);
+      return {disk.kind != nullptr ? driver_for(*disk.kind, csi_node) : Symbol(), disk.id};
+    }
+    const auto* storage_class = cycle_.world.find<StorageClass>({}, claim.class_name());
+    if (storage_class == nullptr) return {};
+    const InTreeKind* kind = in_tree_provisioner(storage_class->provisioner);
+    return {kind != nullptr ? driver_for(*kind, csi_node) : storage_class->provisioner, claim.meta.name, true,
+            claim.meta.ns};
+  }
+
+  void collect(const Pod& pod, const CsiNode* csi_node, std::set<AttachedVolume>& volumes) const {
+    for (const Volume& each : pod.spec.volumes) {
+      AttachedVolume volume;
+      if (const Symbol name = pod.claim_of(each); !name.empty()) {
+        if (const auto* claim = cycle_.world.find<VolumeClaim>(pod.meta.ns, name)) volume = volume_of(*claim, csi_node);
+      } else if (const InTreeDisk disk = in_tree_disk(*each.source); disk.kind != nullptr) {
+        volume = {driver_for(*disk.kind, csi_node), disk.id};
+      }
+      if (!volume.driver.empty()) volumes.insert(volume);
+    }
+  }
+
+  // Volumes that are still attached though no pod on the node uses them.
+  std::int64_t idle_attachments(Symbol node, Symbol driver, const std::set<AttachedVolume>& in_use) const {
+    const auto attachments = attachments_.find(node);
+    if (attachments == attachments_.end()) return 0;
+    std::set<Symbol> handles;
+    for (const VolumeAttachment* attachment : attachments->second) {
+      const auto* volume = cycle_.world.find<PersistentVolume>({}, attachment->spec.source.volume_name);
+      if (attachment->spec.attacher != driver || volume == nullptr || !volume->spec.source.csi) continue;
+      if (!in_use.contains({driver, volume->spec.source.csi->handle})) handles.insert(volume->spec.source.csi->handle);
+    }
+    return static_cast<std::int64_t>(handles.size());
+  }
+
+  Cycle cycle_;
+  std::unordered_map<Symbol, std::vector<const VolumeAttachment*>> attachments_;
+};
+
+}  // namespace
+
+Prepared prepare_node_volume_limits(const Cycle& cycle) {
+  const bool may_attach = std::ranges::any_of(cycle.pod.spec.volumes, [&](const Volume& volume) {
+    const Symbol name = cycle.pod.claim_of(volume);
+    if (name.empty()) return in_tree_disk(*volume.source).kind != nullptr;
+    const auto* claim = cycle.world.find<VolumeClaim>(cycle.pod.meta.ns, name);
+    const auto* bound = claim != nullptr ? cycle.world.find<PersistentVolume>({}, claim->spec.volume_name) : nullptr;
+    return bound == nullptr || bound->spec.source.csi || in_tree_disk(bound->spec.source).kind != nullptr;
+  });
+  if (!may_attach) return {};
+  Prepared prepared{std::make_unique<CsiLimitsFilter>(cycle)};
+  prepared.needs(cycle.world, Kind::csi_node);
+  if (cycle.behaviours.missing_driver_blocks) prepared.needs(cycle.world, Kind::csi_driver);
+  return prepared;
+}
+
+}  // namespace why

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "explain/scheduler/attempt.h"
+
+// Mirrors DefaultPreemption.
+namespace why {
+
+struct Preemption {
+  const Node* node = nullptr;
+  std::vector<const Pod*> victims;  // The most important first.
+  int budget_violations = 0;
+  bool arbitrary = false;  // The real scheduler might as well pick another node or other victims.
+  Doubts doubts;
+};
+
+enum class Ineligible { no, policy_never, victims_still_terminating };
+
+// `nominated_node_is_resolvable` is false if evictions could not help on the node that the pod is nominated to.
+Ineligible preemption_ineligibility(const Cycle& cycle, bool nominated_node_is_resolvable);
+
+// The result of trying preemption on one node: victims, or what would block even with all lower pods gone. With
+// neither, the node has no pod of lower priority.
+struct DryRun {
+  std::optional<Preemption> preemption;
+  std::vector<Blocker> remaining;
+};
+
+DryRun dry_run(Attempt& attempt, const NodeState& node);
+
+// The best of some candidates, which are in order of name and not empty. `resolvable_nodes` tells whether the
+// scheduler would have seen them all.
+Preemption best_preemption(const Cycle& cycle, std::vector<Preemption> candidates, std::size_t resolvable_nodes);
+
+// How many candidates the scheduler gathers before it chooses.
+std::size_t wanted_candidates(const Profile& profile, std::size_t resolvable_nodes);
+
+}  // namespace why

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "explain/scheduler/preemption.h"
+
+namespace why {
+
+struct PluginScore {
+  Plugin plugin = Plugin::node_name;
+  std::int64_t score = 0;  // Weighted.
+};
+
+struct NodeVerdict {
+  const Node* node = nullptr;
+  std::vector<Blocker> blockers;  // All of them, in the scheduler's order.
+  bool fits = false;              // Nothing blocks, here or on the pod, and nothing is in doubt.
+  std::vector<PluginScore> scores;
+  std::int64_t score = 0;
+
+  // What preemption made of the node, if it was tried at all.
+  enum class Eviction { not_tried, not_helpful, no_victims, not_enough, helps };
+  Eviction eviction = Eviction::not_tried;
+};
+
+// Everything about one attempt to schedule one pod.
+struct Decision {
+  enum class Outcome { fits, preempts, unschedulable, gated, unknown };
+  Outcome outcome = Outcome::unknown;
+  std::vector<Blocker> blockers;       // Of the pod itself.
+  Doubts doubts;                       // With any outcome but `unknown`, these could not have changed it.
+  std::vector<NodeVerdict> nodes;      // Every node, in the world's order.
+  std::optional<std::string> message;  // As kube-scheduler would write it; nothing if it would not, or we cannot tell.
+  std::vector<const Node*> best_nodes;
+  std::optional<Preemption> preemption;
+  Ineligible ineligible = Ineligible::no;
+};
+
+// Where one pod would go.
+struct Placement {
+  const Node* node = nullptr;  // Null if nowhere.
+  std::vector<const Pod*> victims;
+  bool tied = false;  // The real scheduler might as well have chosen otherwise.
+  Doubts doubts;
+  std::int64_t evaluations = 0;  // The work done, in nodes looked at.
+};
+
+struct PlacementOptions {
+  std::size_t turn = 0;      // Where the search starts, as the scheduler resumes where it last stopped.
+  std::size_t tie_seed = 0;  // 0 takes the first of equals, 1 the last, others a pseudo-random one.
+  bool may_preempt = true;
+  const std::set<Symbol>* only = nullptr;  // If set, the nodes to try.
+};
+
+// The twin of one kube-scheduler: one release, and its profiles.
+class Scheduler {
+ public:
+  explicit Scheduler(Release release, const SchedulerConfiguration& configuration = {});
+
+  const Behaviours& behaviours() const { return behaviours_; }
+  // Null if no profile has the pod's `schedulerName`.
+  const Profile* profile_for(const Pod& pod) const;
+
+  // Judges every node. A pod of another scheduler is judged by the first profile.
+  Decision decide(const WhatIf& world, const Pod& pod) const;
+
+  // For simulations: looks at no more nodes than the real scheduler does, and keeps no evidence.
+  Placement place(const WhatIf& world, const Pod& pod, const PlacementOptions& options = {}) const;
+  // Takes the volumes and devices that `pod` gets on `node`. The pod itself is left as it is.
+  void reserve(WhatIf& world, const Pod& pod, const Node& node) const;
+
+  Cycle cycle_for(const WhatIf& world, const Pod& pod) const;
+
+ private:
+  Behaviours behaviours_;
+  std::vector<Profile> profiles_;
+};
+
+}  // namespace why
