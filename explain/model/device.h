@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
+
 #include "explain/model/metadata.h"
+#include "explain/model/placement.h"
 #include "explain/model/quantity.h"
-#include "explain/model/selector.h"
 
 // Dynamic resource allocation, as resource.k8s.io/v1 describes it.
 namespace why {
@@ -43,11 +45,20 @@ struct DeviceDemand {
   Symbol allocation_mode;
   std::int64_t count = 0;
   bool admin_access = false;
+  std::optional<Present> capacity;  // A share of each device, which is not modelled.
+
+  bool wants_all() const { return allocation_mode == "All"; }
+  // As constraints and results name it: "gpu", or "gpu/large" for an alternative.
+  std::string qualified_name(Symbol request) const {
+    return name.empty() ? request.str() : fmt::format("{}/{}", request, name);
+  }
+
   static constexpr auto fields() {
     using T = DeviceDemand;
     return std::tuple{Field{"name", 0, &T::name},           Field{"deviceClassName", 0, &T::device_class},
                       Field{"selectors", 0, &T::selectors}, Field{"allocationMode", 0, &T::allocation_mode},
-                      Field{"count", 0, &T::count},         Field{"adminAccess", 0, &T::admin_access}};
+                      Field{"count", 0, &T::count},         Field{"adminAccess", 0, &T::admin_access},
+                      Field{"capacity", 0, &T::capacity}};
   }
 };
 
@@ -55,6 +66,10 @@ struct DeviceRequest {
   Symbol name;
   std::optional<DeviceDemand> exactly;
   std::vector<DeviceDemand> first_available;
+
+  // The ways to meet it, the preferred one first.
+  std::span<const DeviceDemand> options() const { return exactly ? std::span(&*exactly, 1) : first_available; }
+
   static constexpr auto fields() {
     using T = DeviceRequest;
     return std::tuple{Field{"name", 0, &T::name}, Field{"exactly", 0, &T::exactly},
@@ -64,12 +79,10 @@ struct DeviceRequest {
 
 struct DeviceConstraint {
   std::vector<Symbol> requests;
-  Symbol match_attribute;
-  Symbol distinct_attribute;
+  Symbol match_attribute;  // Empty in the kinds of constraint that are not modelled.
   static constexpr auto fields() {
     using T = DeviceConstraint;
-    return std::tuple{Field{"requests", 0, &T::requests}, Field{"matchAttribute", 0, &T::match_attribute},
-                      Field{"distinctAttribute", 0, &T::distinct_attribute}};
+    return std::tuple{Field{"requests", 0, &T::requests}, Field{"matchAttribute", 0, &T::match_attribute}};
   }
 };
 
@@ -180,10 +193,18 @@ struct Device {
   Symbol name;
   FlatMap<DeviceAttribute> attributes;
   FlatMap<DeviceCapacity> capacity;
+  // Not modelled; they are read so that a verdict that hangs on them can be called unknown.
+  std::vector<Taint> taints;
+  std::vector<Present> consumes_counters;
+  bool allow_multiple_allocations = false;
   static constexpr auto fields() {
     using T = Device;
-    return std::tuple{Field{"name", 0, &T::name}, Field{"attributes", 0, &T::attributes},
-                      Field{"capacity", 0, &T::capacity}};
+    return std::tuple{Field{"name", 0, &T::name},
+                      Field{"attributes", 0, &T::attributes},
+                      Field{"capacity", 0, &T::capacity},
+                      Field{"taints", 0, &T::taints},
+                      Field{"consumesCounters", 0, &T::consumes_counters},
+                      Field{"allowMultipleAllocations", 0, &T::allow_multiple_allocations}};
   }
 };
 
@@ -204,12 +225,15 @@ struct ResourceSliceSpec {
   Symbol node_name;
   std::optional<NodeSelector> node_selector;
   bool all_nodes = false;
+  bool per_device_node_selection = false;
   std::vector<Device> devices;
   static constexpr auto fields() {
     using T = ResourceSliceSpec;
-    return std::tuple{Field{"driver", 0, &T::driver},      Field{"pool", 0, &T::pool},
-                      Field{"nodeName", 0, &T::node_name}, Field{"nodeSelector", 0, &T::node_selector},
-                      Field{"allNodes", 0, &T::all_nodes}, Field{"devices", 0, &T::devices}};
+    return std::tuple{
+        Field{"driver", 0, &T::driver},      Field{"pool", 0, &T::pool},
+        Field{"nodeName", 0, &T::node_name}, Field{"nodeSelector", 0, &T::node_selector},
+        Field{"allNodes", 0, &T::all_nodes}, Field{"perDeviceNodeSelection", 0, &T::per_device_node_selection},
+        Field{"devices", 0, &T::devices}};
   }
 };
 

@@ -1,0 +1,168 @@
+#include "explain/scheduler/devices/allocator.h"
+
+#include <algorithm>
+
+namespace why {
+namespace {
+
+// One request, with a survey for each of its options.
+struct SurveyedRequest {
+  const ResourceClaim* claim = nullptr;
+  std::vector<DeviceSurvey> options;
+};
+using SurveyedRequests = std::vector<SurveyedRequest>;
+
+DeviceGrant not_modelled(const std::string& what) { return {.doubt = Doubt{{}, what}}; }
+
+DeviceGrant aborted(const std::string& error) {
+  return {.blockers = {SchedulerFault{"running \"DynamicResources\" filter plugin: " + error}}};
+}
+
+DeviceGrant perhaps_aborted(const std::string& error) {
+  return {.doubt = Doubt{
+              {}, fmt::format("the order in which devices are tried, one of which is an error ({})", error), true}};
+}
+
+// The first `text` that is not empty, over all options.
+std::string first_of(const SurveyedRequests& requests, std::string DeviceSurvey::*text) {
+  for (const SurveyedRequest& request : requests) {
+    for (const DeviceSurvey& option : request.options) {
+      if (!(option.*text).empty()) return option.*text;
+    }
+  }
+  return "";
+}
+
+// What ends an allocation, for the scheduler or for us, before any device is picked.
+std::optional<DeviceGrant> obstacle_in(const ResourceClaim& claim, std::span<const SurveyedRequest> requests,
+                                       const NodeDevices& reach) {
+  const auto is_other_kind = [](const DeviceConstraint& constraint) { return constraint.match_attribute.empty(); };
+  const auto is_other_form = [](const SurveyedRequest& request) { return request.options.empty(); };
+  if (std::ranges::any_of(claim.spec.devices.constraints, is_other_kind) ||
+      std::ranges::any_of(requests, is_other_form)) {
+    return not_modelled(fmt::format("a kind of request or constraint in ResourceClaim {}", claim.meta.name));
+  }
+  std::size_t least = 0;
+  for (const SurveyedRequest& request : requests) {
+    std::size_t fewest = std::numeric_limits<std::int32_t>::max();
+    for (const DeviceSurvey& option : request.options) {
+      const bool wants_all = option.sure.demand->wants_all();
+      fewest = std::min(fewest, wants_all ? option.numbers.matching.size() : option.sure.count);
+      if (!wants_all) continue;
+      if (!reach.incomplete_pool.empty()) {
+        return aborted(
+            fmt::format("claim {}, request {}: asks for all devices, but resource pool {} is currently being updated",
+                        full_name(claim.meta), option.sure.own_name(), reach.incomplete_pool));
+      }
+      if (!option.error.empty()) return aborted(option.error);
+      if (!option.doubt.empty()) return not_modelled(option.doubt);
+    }
+    least += fewest;
+  }
+  if (least <= most_devices_per_claim) return std::nullopt;
+  return aborted(fmt::format("claim {}: number of requested devices {} exceeds the claim limit of {}",
+                             full_name(claim.meta), least, most_devices_per_claim));
+}
+
+DeviceSearch search_with(const SurveyedRequests& requests, DeviceOption DeviceSurvey::*which,
+                         const NodeDevices& reach) {
+  std::vector<DeviceNeed> needs;
+  for (const SurveyedRequest& request : requests) {
+    DeviceNeed& need = needs.emplace_back(DeviceNeed{request.claim});
+    for (const DeviceSurvey& option : request.options) need.options.push_back(option.*which);
+  }
+  return search_devices(needs, reach.devices);
+}
+
+DeviceGrant granted(const SurveyedRequests& requests, const std::vector<DeviceChoice>& choices,
+                    const NodeDevices& reach) {
+  DeviceGrant grant;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const DeviceOption& option = requests[i].options[choices[i].option].sure;
+    for (const std::size_t index : choices[i].devices) {
+      const DeviceId id = reach.devices[index].id();
+      grant.devices.push_back({requests[i].claim,
+                               reach.devices[index].slice,
+                               {option.name, id.driver, id.pool, id.name, option.demand->admin_access}});
+    }
+  }
+  return grant;
+}
+
+// Blames the requests that cannot be met even alone; else a constraint; else the competition between requests.
+DeviceGrant refused(const SurveyedRequests& requests, const NodeDevices& reach) {
+  DeviceGrant grant;
+  for (const SurveyedRequest& request : requests) {
+    if (!std::ranges::all_of(request.options, &DeviceSurvey::is_short)) continue;
+    for (const DeviceSurvey& option : request.options) grant.blockers.emplace_back(option.numbers);
+  }
+  if (!grant.blockers.empty()) return grant;
+
+  SurveyedRequests unconstrained = requests;
+  DevicesUnavailable constrained;
+  for (SurveyedRequest& request : unconstrained) {
+    for (DeviceSurvey& option : request.options) {
+      if (option.hopeful.constraints.empty() || option.is_short()) continue;
+      constrained = option.numbers;
+      constrained.constraint = request.claim->spec.devices.constraints[option.hopeful.constraints[0]].match_attribute;
+      option.hopeful.constraints.clear();
+    }
+  }
+  if (search_with(unconstrained, &DeviceSurvey::hopeful, reach).outcome == DeviceSearch::Outcome::found) {
+    return {.blockers = {constrained}};
+  }
+  DevicesUnavailable last = std::ranges::find(requests.back().options, false, &DeviceSurvey::is_short)->numbers;
+  last.contested = true;
+  return {.blockers = {last}};
+}
+
+DeviceGrant concluded(const SurveyedRequests& requests, const NodeDevices& reach) {
+  const std::string doubt = first_of(requests, &DeviceSurvey::doubt);
+  DeviceSearch search = search_with(requests, &DeviceSurvey::sure, reach);
+  if (search.outcome == DeviceSearch::Outcome::impossible && !doubt.empty()) {
+    search = search_with(requests, &DeviceSurvey::hopeful, reach);
+    if (search.outcome != DeviceSearch::Outcome::impossible) return not_modelled(doubt);
+  }
+  if (const std::string error = first_of(requests, &DeviceSurvey::error); !error.empty()) {
+    // A search that fails has offered every free device to the first request.
+    const bool is_reached = search.outcome == DeviceSearch::Outcome::impossible &&
+                            !first_of({requests.front()}, &DeviceSurvey::error).empty();
+    return is_reached ? aborted(error) : perhaps_aborted(error);
+  }
+  switch (search.outcome) {
+    case DeviceSearch::Outcome::found: return granted(requests, search.choices, reach);
+    case DeviceSearch::Outcome::impossible: return refused(requests, reach);
+    case DeviceSearch::Outcome::too_long: return not_modelled("a search through so many combinations of devices");
+    case DeviceSearch::Outcome::all_breaks_constraint: break;
+  }
+  const SurveyedRequest& request = requests[search.choices.size() - 1];
+  const std::string error =
+      fmt::format("claim {}, request {}: cannot add device {} because a claim constraint would not be satisfied",
+                  full_name(request.claim->meta), request.options[search.choices.back().option].sure.own_name(),
+                  reach.devices[search.culprit].id().str());
+  return search.choices.size() == 1 ? aborted(error) : perhaps_aborted(error);
+}
+
+}  // namespace
+
+DeviceGrant DeviceAllocator::allocate(const NodeDevices& reach) {
+  SurveyedRequests requests;
+  for (const ResourceClaim* claim : claims_) {
+    const std::size_t first = requests.size();
+    for (const DeviceRequest& request : claim->spec.devices.requests) {
+      SurveyedRequest& surveyed = requests.emplace_back(SurveyedRequest{claim});
+      for (const DeviceDemand& demand : request.options()) {
+        const auto device_class =
+            std::ranges::find(classes_, demand.device_class, [](const DeviceClass* each) { return each->meta.name; });
+        surveyed.options.push_back(survey_devices(*claim, request.name, demand, **device_class, reach, selectors_));
+      }
+    }
+    if (auto obstacle = obstacle_in(*claim, std::span(requests).subspan(first), reach)) return std::move(*obstacle);
+  }
+  if (!requests.empty() && !reach.invalid_pool.empty()) {
+    return perhaps_aborted(fmt::format("pool {} lists a device twice", reach.invalid_pool));
+  }
+  return concluded(requests, reach);
+}
+
+}  // namespace why

@@ -1,0 +1,72 @@
+#include "explain/scheduler/devices/survey.h"
+
+#include <algorithm>
+
+namespace why {
+namespace {
+
+// Empty for a device whose allocation we can predict.
+std::string unmodelled_trait(const OfferedDevice& offered) {
+  const Device& device = *offered.device;
+  const auto its = [&](std::string_view trait) {
+    return fmt::format("the {} of device {}", trait, offered.id().str());
+  };
+  if (std::ranges::any_of(device.taints, &Taint::blocks_scheduling)) return its("taints");
+  if (!device.consumes_counters.empty()) return its("shared counters");
+  if (device.allow_multiple_allocations) return its("consumable capacity");
+  return offered.slice->spec.per_device_node_selection ? its("node selection") : "";
+}
+
+std::vector<std::size_t> constraints_on(const ResourceClaim& claim, Symbol request, const std::string& option) {
+  std::vector<std::size_t> binding;
+  const std::vector<DeviceConstraint>& constraints = claim.spec.devices.constraints;
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    const auto names_it = [&](Symbol name) { return name == request || name == option; };
+    if (constraints[i].requests.empty() || std::ranges::any_of(constraints[i].requests, names_it)) binding.push_back(i);
+  }
+  return binding;
+}
+
+}  // namespace
+
+DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const DeviceDemand& demand,
+                            const DeviceClass& device_class, const NodeDevices& reach, DeviceSelectors& selectors) {
+  const std::string name = demand.qualified_name(request);
+  const std::string as_class = fmt::format("class {}", demand.device_class);
+  const std::string as_claim = "claim " + full_name(claim.meta);
+  const DeviceOption option{name, &demand, 0, {}, constraints_on(claim, request, name)};
+  DeviceSurvey survey{option, option, {}, {}, {&claim, name, demand.device_class}};
+  for (std::size_t i = 0; i < reach.devices.size(); ++i) {
+    const OfferedDevice& offered = reach.devices[i];
+    const bool taken = offered.holder != nullptr && !demand.admin_access && !offered.device->allow_multiple_allocations;
+    cel::Value accepted = selectors.accept(device_class.spec.selectors, offered, as_class);
+    if (accepted.as<bool>() != nullptr && *accepted.as<bool>()) {
+      ++survey.numbers.present;
+      accepted = selectors.accept(demand.selectors, offered, as_claim);
+    }
+    const cel::Failure* failure = accepted.as<cel::Failure>();
+    // The scheduler runs no selector on a taken device, unless it must count all that match.
+    if (failure != nullptr ? taken && !demand.wants_all() : !*accepted.as<bool>()) continue;
+    if (failure != nullptr && failure->kind == cel::Failure::Kind::error) {
+      if (survey.error.empty()) survey.error = failure->text;
+      continue;
+    }
+    std::string doubt = failure != nullptr ? failure->text : unmodelled_trait(offered);
+    if (demand.capacity) doubt = fmt::format("the capacity that request {} asks of each device", name);
+    if (!doubt.empty()) survey.doubt = doubt;
+    survey.numbers.matching.push_back(offered.device->name);
+    if (taken) {
+      survey.numbers.taken.emplace_back(offered.device->name, offered.holder);
+      continue;
+    }
+    survey.hopeful.usable.push_back(i);
+    if (doubt.empty()) survey.sure.usable.push_back(i);
+  }
+  survey.numbers.wanted = demand.wants_all() ? 0 : std::max<std::int64_t>(demand.count, 1);
+  survey.sure.count = survey.hopeful.count = demand.wants_all()
+                                                 ? std::max<std::size_t>(survey.numbers.matching.size(), 1)
+                                                 : static_cast<std::size_t>(survey.numbers.wanted);
+  return survey;
+}
+
+}  // namespace why
