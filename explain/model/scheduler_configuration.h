@@ -119,10 +119,19 @@ struct ProfileConfiguration {
   }
 };
 
+struct ManagedResource {
+  Symbol name;
+  bool ignored_by_scheduler = false;
+  static constexpr auto fields() {
+    using T = ManagedResource;
+    return std::tuple{Field{"name", 0, &T::name}, Field{"ignoredByScheduler", 0, &T::ignored_by_scheduler}};
+  }
+};
+
 struct Extender {
   Symbol filter_verb;
   Symbol prioritize_verb;
-  std::vector<WeightedName> managed_resources;
+  std::vector<ManagedResource> managed_resources;
   static constexpr auto fields() {
     using T = Extender;
     return std::tuple{Field{"filterVerb", 0, &T::filter_verb}, Field{"prioritizeVerb", 0, &T::prioritize_verb},

@@ -18,6 +18,13 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
 
 }  // namespace
 
+bool is_label_value(std::string_view text) {
+  const auto is_alphanumeric = [](unsigned char c) { return std::isalnum(c) != 0; };
+  const auto is_allowed = [&](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.'; };
+  return text.empty() || (text.size() <= longest_label_value && is_alphanumeric(text.front()) &&
+                          is_alphanumeric(text.back()) && std::ranges::all_of(text, is_allowed));
+}
+
 bool Requirement::is_well_formed() const {
   if (op == names::in || op == names::not_in) return !values.empty();
   if (op == names::exists || op == names::does_not_exist) return values.empty();
@@ -71,8 +78,10 @@ bool NodeSelectorTerm::matches(const StringMap& labels, Symbol node_name) const 
     const Symbol value = test.key == names::name_field ? node_name : Symbol();
     return node_name.empty() || test.accepts(&value);
   };
-  return std::ranges::all_of(match_expressions, [&](const Requirement& test) { return test.matches(labels); }) &&
-         std::ranges::all_of(match_fields, field_passes);
+  const auto label_passes = [&](const Requirement& test) {
+    return test.matches(labels) && std::ranges::all_of(test.values, is_label_value);
+  };
+  return std::ranges::all_of(match_expressions, label_passes) && std::ranges::all_of(match_fields, field_passes);
 }
 
 std::string NodeSelectorTerm::str() const {

@@ -6,6 +6,9 @@
 
 namespace why {
 
+inline constexpr std::size_t longest_label_value = 63;
+bool is_label_value(std::string_view text);
+
 // One test of a label: In, NotIn, Exists, DoesNotExist and, for nodes only, Gt and Lt.
 struct Requirement {
   Symbol key;
@@ -51,6 +54,7 @@ struct NodeSelectorTerm {
   std::vector<Requirement> match_expressions;
   std::vector<Requirement> match_fields;
 
+  // Older API servers store values that no label can have. A term that holds one matches nothing either.
   // Without a name `match_fields` passes, as it does when the scheduler checks a volume's affinity.
   bool matches(const StringMap& labels, Symbol node_name) const;
   std::string str() const;

@@ -3,6 +3,17 @@
 #include "explain/scheduler/registry.h"
 
 namespace why {
+namespace {
+
+// An extender that manages resources is asked only about the pods that want one of them.
+bool filters_pod(const Extender& extender, const Pod& pod) {
+  const ResourceList request = total_request(pod, {});
+  const auto is_wanted = [&](const ManagedResource& resource) { return request.contains(resource.name); };
+  return !extender.filter_verb.empty() &&
+         (extender.managed_resources.empty() || std::ranges::any_of(extender.managed_resources, is_wanted));
+}
+
+}  // namespace
 
 Attempt::Attempt(const Cycle& cycle) : cycle_(cycle) {
   const Profile& profile = cycle.profile;
@@ -33,6 +44,11 @@ Attempt::Attempt(const Cycle& cycle) : cycle_(cycle) {
   if (!cycle.world.knows(Kind::node)) doubts_.insert({Kind::node, {}});
   if (!cycle.world.knows(Kind::pod)) doubts_.insert({Kind::pod, {}});
   if (cycle.pod.spec.scheduling_group) doubts_.insert({{}, "gang scheduling (spec.schedulingGroup)"});
+  if (!cycle.behaviours.devices && !cycle.pod.spec.resource_claims.empty()) {
+    doubts_.insert({{}, "device claims before Kubernetes 1.34"});  // A feature gate let the field through.
+  }
+  const auto is_consulted = [&](const Extender& extender) { return filters_pod(extender, cycle.pod); };
+  if (std::ranges::any_of(profile.extenders, is_consulted)) doubts_.insert({{}, "the scheduler's extender"});
   for (const Symbol name : profile.foreign_filters) doubts_.insert({{}, fmt::format("the scheduler's {}", name)});
 
   for (const Pod* other : cycle.world.unbound_pods()) {

@@ -18,6 +18,7 @@ class Attempt {
   // What hangs over every node.
   const Doubts& doubts() const { return doubts_; }
   const std::optional<std::set<Symbol>>& narrowed() const { return narrowed_; }
+  const std::vector<Plugin>& narrowed_by() const { return narrowed_by_; }
   // The blocker of a node that a PreFilter left out.
   std::optional<Blocker> narrowed_out(const NodeState& node) const;
 

@@ -144,7 +144,7 @@ struct Repelled {
   Symbol domain;
   bool by_own_rule = true;  // Otherwise the term is `other`'s.
 };
-// The devices that reach this node, for the first request that cannot be met.
+// The devices that reach this node, for a request that cannot be met.
 struct DevicesUnavailable {
   const ResourceClaim* claim = nullptr;
   Symbol request;
@@ -154,6 +154,7 @@ struct DevicesUnavailable {
   std::vector<Symbol> matching;                                // Device names.
   std::vector<std::pair<Symbol, const ResourceClaim*>> taken;  // Those of them that another claim holds.
   Symbol constraint;                                           // The attribute, if enough are free but do not agree.
+  bool contested = false;  // Enough are free, but the pod's other requests need them too.
 };
 struct AllocationElsewhere {
   const ResourceClaim* claim = nullptr;
@@ -184,6 +185,7 @@ struct Blocker {
 struct Doubt {
   std::optional<Kind> unread;  // What would have to be read...
   Symbol not_modelled;         // ...or the feature that we do not model.
+  bool may_abort = false;      // It might end the whole attempt with an error, and so hangs over the other nodes too.
   auto operator<=>(const Doubt&) const = default;
 };
 using Doubts = std::set<Doubt>;

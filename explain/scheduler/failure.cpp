@@ -96,14 +96,6 @@ std::string post_filter_message(Attempt& attempt, Decision& decision) {
   return fmt::format("{}", fmt::join(texts, ", "));
 }
 
-const SchedulerFault* first_fault(const Attempt& attempt, const Decision& decision) {
-  if (!attempt.rejections().empty()) return attempt.rejections().front().as<SchedulerFault>();
-  for (const NodeVerdict& verdict : decision.nodes) {
-    if (const auto* fault = verdict.blockers.front().as<SchedulerFault>()) return fault;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 void conclude_failure(Attempt& attempt, Decision& decision) {
@@ -113,10 +105,6 @@ void conclude_failure(Attempt& attempt, Decision& decision) {
   if (decision.nodes.empty()) {
     decision.blockers.insert(decision.blockers.begin(), {Plugin::node_name, NoNodes{}});
     decision.message = reason_of(NoNodes{}, cycle.behaviours);
-    return;
-  }
-  if (const SchedulerFault* fault = first_fault(attempt, decision)) {
-    decision.message = fault->message.str();
     return;
   }
 

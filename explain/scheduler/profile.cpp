@@ -92,13 +92,18 @@ Profile resolve_profile(const ProfileConfiguration& written, const SchedulerConf
       if (registration_of(known).score != nullptr) profile.scorers.push_back({known, std::max(plugin.weight, 1)});
     }
   }
-  for (const Extender& extender : all.extenders) {
-    if (!extender.filter_verb.empty()) profile.foreign_filters.emplace_back("extender");
-    if (!extender.prioritize_verb.empty()) profile.foreign_scorers.emplace_back("extender");
-  }
   for (const PluginConfig& config : written.plugin_config) {
     if (const Registration* entry = registration_named(config.name)) profile.arguments[entry->plugin] = config.args;
   }
+  profile.extenders = all.extenders;
+  std::vector<Symbol> left_to_extenders;
+  for (const Extender& extender : all.extenders) {
+    if (!extender.prioritize_verb.empty()) profile.foreign_scorers.emplace_back("extender");
+    for (const ManagedResource& resource : extender.managed_resources) {
+      if (resource.ignored_by_scheduler) left_to_extenders.push_back(resource.name);
+    }
+  }
+  if (!left_to_extenders.empty()) profile.arguments[Plugin::node_resources_fit].ignored_resources = left_to_extenders;
   return profile;
 }
 

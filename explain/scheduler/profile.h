@@ -27,6 +27,7 @@ struct Profile {
   // Out-of-tree plugins and extenders, which we cannot run.
   std::vector<Symbol> foreign_filters;
   std::vector<Symbol> foreign_scorers;
+  std::vector<Extender> extenders;
   std::map<Plugin, PluginArgs> arguments;
 
   const PluginArgs& args(Plugin plugin) const;

@@ -20,6 +20,7 @@ constexpr Release onward = newest_release;
 
 constexpr auto release_table = std::to_array<ReleaseRow>({
     {&Behaviours::narrowed_out_are_dry_run, always, {29, 4}},
+    {&Behaviours::unknown_node_name_is_an_error, always, {29, 4}},
     {&Behaviours::narrowed_out_are_called_filtered, {29, 5}, {29, 5}},
     {&Behaviours::narrowed_out_are_called_filtered, {30, 0}, {30, 1}},
     {&Behaviours::narrowed_out_are_counted, {32, 0}, onward},

@@ -29,6 +29,7 @@ inline constexpr Release newest_release{37, Release::latest_patch};
 struct Behaviours {
   // What becomes of nodes that a PreFilter leaves out.
   bool narrowed_out_are_dry_run = false;
+  bool unknown_node_name_is_an_error = false;
   bool narrowed_out_are_called_filtered = false;
   bool narrowed_out_are_counted = false;
   bool empty_narrowing_is_resolvable = false;

@@ -1,6 +1,7 @@
 #include "explain/scheduler/scheduler.h"
 
 #include "explain/scheduler/failure.h"
+#include "explain/scheduler/faults.h"
 #include "explain/scheduler/reasons.h"
 #include "explain/scheduler/registry.h"
 
@@ -36,6 +37,29 @@ void rank_feasible(const Cycle& cycle, Decision& decision) {
     }
     if (verdict->score == top) decision.best_nodes.push_back(verdict->node);
   }
+}
+
+// Settles the decision, and returns true, if the scheduler would or might abandon the attempt with an error.
+bool conclude_fault(const Attempt& attempt, bool may_abort, Decision& decision) {
+  if (!decision.blockers.empty()) return false;
+  std::optional<Blocker> fault = fault_in_narrowing(attempt);
+  std::size_t feasible = 0;
+  for (const NodeVerdict& verdict : decision.nodes) {
+    if (verdict.fits && verdict.node->meta.name == attempt.cycle().pod.status.nominated_node) return false;
+    feasible += verdict.fits ? 1 : 0;
+    if (!fault && !verdict.blockers.empty() && verdict.blockers[0].as<SchedulerFault>() != nullptr) {
+      fault = verdict.blockers[0];
+    }
+  }
+  if (!fault) fault = fault_in_scoring(attempt.cycle(), feasible);
+  if (!fault && !may_abort) return false;
+  for (NodeVerdict& verdict : decision.nodes) verdict.fits = false;
+  if (fault) {
+    decision.outcome = Decision::Outcome::unschedulable;
+    decision.message = fault->as<SchedulerFault>()->message.str();
+    decision.blockers.push_back(*fault);
+  }
+  return true;
 }
 
 std::size_t break_tie(std::size_t equals, const PlacementOptions& options) {
@@ -97,6 +121,7 @@ Decision Scheduler::decide(const WhatIf& world, const Pod& pod) const {
   decision.doubts = attempt.doubts();
 
   bool any_fits = false;
+  bool may_abort = false;
   bool any_might_fit = !world.knows(Kind::node) && decision.blockers.empty();
   decision.nodes.reserve(world.node_count());
   for (std::size_t i = 0; i < world.node_count(); ++i) {
@@ -109,10 +134,12 @@ Decision Scheduler::decide(const WhatIf& world, const Pod& pod) const {
     }
     decision.doubts.insert(found.doubts.begin(), found.doubts.end());
     if (!verdict.blockers.empty() || !decision.blockers.empty()) continue;
+    may_abort = may_abort || std::ranges::any_of(found.doubts, &Doubt::may_abort);
     verdict.fits = found.doubts.empty() && attempt.doubts().empty();
     (verdict.fits ? any_fits : any_might_fit) = true;
   }
 
+  if (conclude_fault(attempt, may_abort, decision)) return decision;
   if (!attempt.holds().empty()) {
     decision.outcome = Decision::Outcome::gated;
   } else if (any_fits) {
@@ -135,6 +162,7 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
                            std::ranges::count(cycle.profile.post_filters, Plugin::default_preemption) > 0;
   std::vector<const NodeState*> feasible;
   std::vector<const NodeState*> resolvable;
+  bool aborts = false;
   const auto consider = [&](const NodeState* node) {
     if (node == nullptr) return;
     ++result.evaluations;
@@ -142,6 +170,8 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
     if (found.blockers.empty()) {
       feasible.push_back(node);
       result.doubts.insert(found.doubts.begin(), found.doubts.end());
+    } else if (found.blockers[0].as<SchedulerFault>() != nullptr) {
+      aborts = true;
     } else if (may_preempt && is_resolvable(found.blockers, behaviours_)) {
       resolvable.push_back(node);
     }
@@ -149,6 +179,7 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
 
   consider(world.node(pod.status.nominated_node));
   resolvable.clear();
+  aborts = feasible.empty() && fault_in_narrowing(attempt);
   const std::set<Symbol>* named = attempt.narrowed() ? &*attempt.narrowed() : options.only;
   if (feasible.empty() && named != nullptr) {
     for (const Symbol name : *named) consider(world.node(name));
@@ -160,6 +191,7 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
     }
   }
 
+  if (aborts || fault_in_scoring(cycle, feasible.size())) return result;
   if (!feasible.empty()) {
     result.evaluations += static_cast<std::int64_t>(feasible.size());
     result.node = pick_best(cycle, feasible, options, result.tied)->node;

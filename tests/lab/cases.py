@@ -7,6 +7,7 @@ and `verdict`, whose `outcome` is one of:
     preempts        with `message`, `node` and `victims`
     fits            with `feasible` and, if there are several, `scores` by node and plugin
     gated
+    error           with `message`: the scheduler abandoned the attempt
 """
 from __future__ import annotations
 
@@ -48,19 +49,29 @@ def _nonzero(scores: dict[str, int] | None) -> dict[str, int]:
     return {scorer: score for scorer, score in (scores or {}).items() if score}
 
 
+def _nominated_node(case: Object) -> str | None:
+    [pod] = [o for o in case["cluster"]["items"] if o["kind"] == "Pod"
+             and (o["metadata"]["namespace"], o["metadata"]["name"]) == (case["namespace"], case["pod"])]
+    return pod["status"].get("nominatedNodeName")
+
+
 def differences(case: Object, result: Result) -> list[str]:
     """Every way in which a replay departs from the real verdict."""
     real = case["verdict"]
     pod = next(p for p in report_of(result)["pods"] if p["name"] == case["pod"])
+    outcome = "unschedulable" if real["outcome"] == "error" else real["outcome"]
     pairs: dict[str, tuple[Any, Any]] = {
-        "verdict": (real["outcome"], pod["verdict"]),
-        "exit status": (int(real["outcome"] in ("unschedulable", "gated")), result.returncode)}
-    if real["outcome"] != "gated":
+        "verdict": (outcome, pod["verdict"]),
+        "exit status": (int(outcome in ("unschedulable", "gated")), result.returncode)}
+    if outcome != "gated":
         names = sorted(o["metadata"]["name"] for o in case["cluster"]["items"] if o["kind"] == "Node")
         pairs["nodes listed"] = (names, [n["name"] for n in pod["nodes"]])
-        pairs["feasible nodes"] = (real.get("feasible", []), [n["name"] for n in pod["nodes"] if n["fits"]])
         pairs["nodes refused without a blocker"] = (
             [], [n["name"] for n in pod["nodes"] if not (n["fits"] or n["blockers"] or pod["blockers"])])
+        if real.get("feasible") == [_nominated_node(case)]:  # The scheduler then looks at no other node.
+            pairs["chosen node"] = (real["feasible"], pod["bestNodes"])
+        else:
+            pairs["feasible nodes"] = (real.get("feasible", []), [n["name"] for n in pod["nodes"] if n["fits"]])
     if "message" in real:
         pairs["message"] = (real["message"], pod["scheduler"]["message"])
     if "victims" in real:

@@ -7,7 +7,9 @@ namespace {
 std::vector<AffinityMismatch> mismatches(const NodeSelectorTerm& term, const Node& node) {
   std::vector<AffinityMismatch> failing;
   for (const Requirement& test : term.match_expressions) {
-    if (!test.matches(*node.meta.labels)) failing.push_back({&term, &test, node.label(test.key)});
+    if (!test.matches(*node.meta.labels) || !std::ranges::all_of(test.values, is_label_value)) {
+      failing.push_back({&term, &test, node.label(test.key)});
+    }
   }
   for (const Requirement& test : term.match_fields) {
     if (!NodeSelectorTerm{{}, {test}}.matches({}, node.meta.name)) failing.push_back({&term, &test, &node.meta.name});
