@@ -16,6 +16,13 @@ void raise_to(ResourceList& largest, const ResourceList& other) {
   for (const auto& [name, amount] : other) largest[name] = std::max(largest.get(name), amount);
 }
 
+ResourceList filled(ResourceList amounts, const ResourceList& stand_ins) {
+  for (const auto& [name, amount] : stand_ins) {
+    if (!amounts.contains(name)) amounts[name] = amount;
+  }
+  return amounts;
+}
+
 bool is_pod_level(Symbol resource) {
   return resource == names::cpu || resource == names::memory || resource.view().starts_with("hugepages-");
 }
@@ -24,11 +31,7 @@ using PerContainer = std::function<ResourceList(const Container&, bool runs_to_c
 
 ResourceList over_containers(const Pod& pod, const ResourceList& stand_ins, const PerContainer& amounts_of) {
   const auto of = [&](const Container& container, bool runs_to_completion) {
-    ResourceList amounts = amounts_of(container, runs_to_completion);
-    for (const auto& [name, amount] : stand_ins) {
-      if (!amounts.contains(name)) amounts[name] = amount;
-    }
-    return amounts;
+    return filled(amounts_of(container, runs_to_completion), stand_ins);
   };
   ResourceList running;
   ResourceList sidecars;
@@ -107,6 +110,21 @@ ResourceList request_with(const Pod& pod, const RequestRules& rules, const Resou
   return total;
 }
 
+// The sidecars only add to the peak, and stand-ins are given to each sum on the way rather than to each container.
+ResourceList nonzero_with_sidecars_as_init(const Pod& pod, const ResourceList& stand_ins) {
+  ResourceList total;
+  for (const Container& container : pod.spec.containers) add_to(total, filled(container.resources.requests, stand_ins));
+  ResourceList sidecars;
+  for (const Container& container : pod.spec.init_containers) {
+    ResourceList so_far = sidecars;
+    add_to(so_far, container.resources.requests);
+    if (container.is_sidecar()) sidecars = so_far;
+    raise_to(total, filled(so_far, stand_ins));
+  }
+  add_to(total, *pod.spec.overhead);
+  return total;
+}
+
 }  // namespace
 
 Amounts Amounts::of(const ResourceList& list) {
@@ -164,7 +182,8 @@ PodLoad load_of(const Pod& pod, const RequestRules& rules) {
   if (rules.pod_level && std::ranges::any_of(pod.spec.resources->requests, at_pod_level)) {
     for (const auto& entry : request) stand_ins.erase(entry.first);
   }
-  const ResourceList nonzero = request_with(pod, rules, stand_ins);
+  const ResourceList nonzero = rules.sidecars_score_as_init ? nonzero_with_sidecars_as_init(pod, stand_ins)
+                                                            : request_with(pod, rules, stand_ins);
   return {Amounts::of(request), nonzero.get(names::cpu).millis(), nonzero.get(names::memory).units()};
 }
 

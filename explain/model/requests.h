@@ -8,10 +8,11 @@ namespace why {
 
 // What a release counts in a pod's request, beyond its containers' specs.
 struct RequestRules {
-  bool pod_level = true;          // `spec.resources`.
-  bool resize_status = true;      // What a bound pod's containers were really given.
-  bool pod_level_status = false;  // The same for the pod as a whole.
-  bool resize_by_totals = false;  // The largest of three totals, rather than a total of largest values.
+  bool pod_level = true;                // `spec.resources`.
+  bool resize_status = true;            // What a bound pod's containers were really given.
+  bool pod_level_status = false;        // The same for the pod as a whole.
+  bool resize_by_totals = false;        // The largest of three totals, rather than a total of largest values.
+  bool sidecars_score_as_init = false;  // A bound pod's non-zero request takes its sidecars for init containers.
 };
 
 // Resources in the scheduler's units: millicores for cpu, otherwise bytes or a count.

@@ -69,6 +69,7 @@ constexpr auto release_table = std::to_array<ReleaseRow>({
     {&Behaviours::resize_status_counts, {33, 0}, onward},
     {&Behaviours::pod_level_status_counts, {36, 0}, onward},
     {&Behaviours::resize_by_totals, {37, 0}, onward},
+    {&Behaviours::sidecars_score_as_init, always, through(31)},
 
     {&Behaviours::affinity_label_keys, {31, 0}, onward},
     {&Behaviours::spread_label_keys_are_merged, {34, 0}, onward},

@@ -77,6 +77,7 @@ struct Behaviours {
   bool resize_status_counts = false;
   bool pod_level_status_counts = false;
   bool resize_by_totals = false;
+  bool sidecars_score_as_init = false;
 
   // The API server.
   bool affinity_label_keys = false;
@@ -86,7 +87,8 @@ struct Behaviours {
   // A release outside the known range behaves as the nearest one inside it.
   static Behaviours of(Release release);
   RequestRules request_rules() const {
-    return {pod_level_resources, resize_status_counts, pod_level_status_counts, resize_by_totals};
+    return {pod_level_resources, resize_status_counts, pod_level_status_counts, resize_by_totals,
+            sidecars_score_as_init};
   }
 };
 

@@ -62,6 +62,10 @@ class Oracle:
         plane.wipe()
         plane.load(objects)
         plane.start_scheduler([_observing(p) for p in (self._config["profiles"] if self._config else [{}])])
+        for obj in self._sources.values():
+            if "nominatedNodeName" in obj.get("status", {}):  # A gated pod's nomination registers only on an update.
+                plane.patch(obj, {"metadata": {"annotations": {"lab/touched": "true"}}})
+        plane.settle()
         self._items = plane.dump()
 
     def ask(self, name: str, target: list[Object]) -> Object:

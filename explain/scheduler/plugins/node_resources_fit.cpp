@@ -82,6 +82,7 @@ Scores score_node_resources_fit(const Cycle& cycle, Candidates nodes) {
   const bool packs = strategy.type == "MostAllocated";
   RequestRules rules = cycle.world.rules();
   rules.pod_level = false;  // This scorer overlooks the incoming pod's own pod-level requests.
+  rules.sidecars_score_as_init = false;
   const PodLoad load = load_of(cycle.pod, rules);
 
   return score_each(nodes, [&](const NodeState& node) -> std::int64_t {
