@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from lab import small_cluster
 from lab.control_plane import ControlPlane
 from lab.kubelet import Kubelet
 from lab.plugin import Plugin
@@ -50,3 +51,11 @@ def cluster(shared_cluster):
     """An empty cluster with the scheduler, the workload controllers and a stand-in for the kubelets."""
     yield shared_cluster
     shared_cluster.wipe()
+
+
+@pytest.fixture(scope="module")
+def small_plane(kubernetes):
+    """A control plane with lab.small_cluster in it and no scheduler, so that nothing changes while tests read it."""
+    with ControlPlane(scheduler=False) as running:
+        running.load(small_cluster.objects())
+        yield running

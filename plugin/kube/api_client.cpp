@@ -21,6 +21,10 @@ using namespace std::chrono_literals;
 constexpr auto fault_budget = 24s;
 constexpr auto first_patience = 8s;
 
+// gzip makes a list many times faster on a real network, and slower on this machine (docs/performance.md). An address
+// on loopback may be a tunnel, so the server counts as local only once a reply has come this fast.
+constexpr auto local_reply_time = 25ms;
+
 constexpr int attempts_when_unreachable = 3;
 constexpr int attempts_when_failing = 7;
 constexpr int attempts_when_asked_to_wait = 11;  // As in kubectl.
@@ -117,6 +121,7 @@ void ApiClient::send(const std::shared_ptr<Call>& call) {
   get.headers.emplace_back(call->request.accepts_protobuf
                                ? "Accept: application/vnd.kubernetes.protobuf,application/json"
                                : "Accept: application/json");
+  get.gzip = connection_.endpoint.compression && !server_is_local_;
   get.patience = first_patience;
   if (call->failing_since) {
     const auto left = fault_budget - (call->sent - *call->failing_since);
@@ -220,8 +225,11 @@ bool ApiClient::retry(const std::shared_ptr<Call>& call, int most_attempts, std:
 }
 
 void ApiClient::note_reply(const Call& call, const HttpResult& result) {
+  const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - call.sent);
+  if (result.head.status == 200 && elapsed < local_reply_time && !connection_.endpoint.proxy) {
+    server_is_local_ = connection_.endpoint.url.is_loopback();
+  }
   if (verbosity_ >= 6) {
-    const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - call.sent);
     write_stderr(fmt::format("GET {}{} {} in {} ms, {}\n", connection_.endpoint.url.origin(), sanitized(call.target),
                              result.failure == HttpFailure::none ? std::to_string(result.head.status) : "failed",
                              elapsed.count(), byte_size(call.bytes)));

@@ -83,6 +83,7 @@ class ApiClient {
   std::optional<Clock::time_point> fell_back_at_;
   std::optional<std::chrono::milliseconds> impatience_;
   std::set<std::string> warnings_;
+  bool server_is_local_ = false;
   std::string date_;
   std::uint64_t bytes_received_ = 0;
 };

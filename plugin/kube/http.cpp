@@ -99,9 +99,8 @@ void set_address(Transfer& transfer, const Endpoint& endpoint, std::vector<std::
 }
 
 void set_tls(Transfer& transfer, const Endpoint& endpoint, const Credential& credential) {
-  // Go checks an https proxy by the same rules as the server.
   transfer.set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-  if (endpoint.insecure) {
+  if (endpoint.insecure) {  // Go checks an https proxy by the same rules as the server.
     for (const CURLoption check :
          {CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST, CURLOPT_PROXY_SSL_VERIFYPEER, CURLOPT_PROXY_SSL_VERIFYHOST}) {
       transfer.set(check, 0L);
@@ -209,13 +208,13 @@ void HttpClient::start(HttpGet get, const Credential& credential) {
   transfer.set(CURLOPT_USERAGENT, "kubectl-why-pending/" WHY_PENDING_VERSION);
   transfer.set(CURLOPT_NOSIGNAL, 1L);
   transfer.set(CURLOPT_TIMEOUT_MS, static_cast<long>(endpoint.request_timeout.count()));
-  if (endpoint.compression) transfer.set(CURLOPT_ACCEPT_ENCODING, "gzip");
-  if (transfer.get.bulk) {
-    transfer.set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-    transfer.set(CURLOPT_BUFFERSIZE, 512L * 1024);
-  }
-  // Small requests share one HTTP/2 connection, and so one handshake.
-  transfer.set(CURLOPT_PIPEWAIT, transfer.get.bulk || endpoint.url.scheme != "https" ? 0L : 1L);
+  if (transfer.get.gzip) transfer.set(CURLOPT_ACCEPT_ENCODING, "gzip");
+  // Requests share one HTTP/2 connection, and so one handshake. But its framing slows a server that sends at full
+  // speed, so a large uncompressed reply gets a connection of its own (docs/performance.md).
+  const bool apart = transfer.get.bulk && !transfer.get.gzip;
+  if (apart) transfer.set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  transfer.set(CURLOPT_PIPEWAIT, apart || endpoint.url.scheme != "https" ? 0L : 1L);
+  if (transfer.get.bulk) transfer.set(CURLOPT_BUFFERSIZE, 512L * 1024);
   transfer.set(CURLOPT_FRESH_CONNECT, state_->suspect_connections ? 1L : 0L);
   transfer.set(CURLOPT_ERRORBUFFER, transfer.error.data());
   transfer.set(CURLOPT_HEADERFUNCTION, receive_header);

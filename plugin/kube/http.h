@@ -42,6 +42,7 @@ struct HttpResult {
 struct HttpGet {
   std::string target;  // Path and query, the server's prefix included.
   std::vector<std::string> headers;
+  bool gzip = false;
   bool bulk = false;  // A reply of many megabytes is expected.
   std::chrono::milliseconds patience{0};
   std::function<void(const HttpHead&, std::string_view)> on_body;

@@ -52,9 +52,8 @@ bool entry_covers(std::string_view entry, const Url& server, const std::optional
 }  // namespace
 
 bool bypasses_proxy(const Url& server, std::string_view no_proxy) {
+  if (server.is_loopback()) return true;
   const auto address = parse_ip_address(server.host);
-  if (server.host == "localhost") return true;
-  if (address && (in_network(*address, "127.0.0.0/8") || in_network(*address, "::1/128"))) return true;
   return std::ranges::any_of(split(no_proxy, ','), [&](std::string_view entry) {
     return entry_covers(ascii_lower(trim(entry)), server, address);
   });

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "plugin/strings.h"
+#include "plugin/system.h"
 
 namespace why {
 
@@ -29,6 +30,12 @@ std::optional<Url> Url::parse(const std::string& text) {
   while (url.path.ends_with('/')) url.path.pop_back();
   if (url.user_info == ":") url.user_info.clear();
   return url.host.empty() ? std::nullopt : std::optional(url);
+}
+
+bool Url::is_loopback() const {
+  const std::optional<IpAddress> address = parse_ip_address(host);
+  if (!address) return host == "localhost";
+  return address == parse_ip_address("::1") || host.starts_with("127.") || host.starts_with("::ffff:127.");
 }
 
 }  // namespace why

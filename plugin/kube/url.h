@@ -21,6 +21,8 @@ struct Url {
   std::string origin() const { return scheme + "://" + authority(); }
   std::string shown() const { return origin() + path; }
 
+  bool is_loopback() const;
+
   std::string effective_port() const {
     if (!port.empty()) return port;
     return scheme == "https" ? "443" : scheme == "http" ? "80" : "1080";

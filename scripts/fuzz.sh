@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# ./dev fuzz [SECONDS [PARSER...]]. Corpora grow in build/fuzz/corpus; an input that fails is left in build/fuzz.
+source scripts/common.sh
+
+seconds=${1:-60}
+parsers=("${@:2}")
+[ ${#parsers[@]} -gt 0 ] || parsers=(quantity selector cel protobuf json dump)
+
+need_compiler
+need_clang
+step "building the fuzzers"
+configure build/fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DWHY_PENDING_FUZZERS=ON \
+  -DCMAKE_CXX_FLAGS="-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+compile build/fuzz "${parsers[@]/%/_fuzzer}"
+
+corpus=build/fuzz/corpus
+mkdir -p $corpus/{quantity,selector,cel,protobuf,json,dump}
+number=0
+while read -r parser seed; do
+  printf %b "$seed" >"$corpus/$parser/seed-$((number += 1))"
+done <tests/fuzz/seeds.txt
+split -l 1 tests/files/format-1.json $corpus/json/seed-
+cp tests/files/every_field.yaml $corpus/dump/
+
+for parser in "${parsers[@]}"; do
+  step "fuzzing $parser for $seconds s"
+  "build/fuzz/tests/fuzz/${parser}_fuzzer" -max_total_time="$seconds" -timeout=10 -max_len=6000 -verbosity=0 \
+    -print_funcs=0 -print_final_stats=1 -artifact_prefix="build/fuzz/$parser-" "$corpus/$parser"
+done

@@ -1,0 +1,1 @@
+"""The scale benchmark: `./dev bench`."""

@@ -1,0 +1,10 @@
+# One libFuzzer program for each *_fuzzer.cpp. scripts/fuzz.sh sets the compiler and its flags.
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+add_custom_target(fuzzers)
+foreach(source IN LISTS fuzzer_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE plugin)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
