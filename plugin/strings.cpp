@@ -97,7 +97,7 @@ std::optional<std::string> base64_decode(std::string_view text) {
 
 std::string byte_size(std::uint64_t bytes) {
   for (const char* unit : {"bytes", "KiB", "MiB"}) {
-    if (bytes < 1024) return fmt::format("{} {}", bytes, unit);
+    if (bytes < 1024 || (bytes < 10240 && bytes % 1024 != 0)) return fmt::format("{} {}", bytes, unit);
     bytes /= 1024;
   }
   return fmt::format("{} GiB", bytes);

@@ -31,7 +31,7 @@ std::string base64_encode(std::string_view bytes);
 // Takes the standard and the URL alphabet, with or without padding and line breaks.
 std::optional<std::string> base64_decode(std::string_view text);
 
-// "16 MiB", rounded down to the largest unit.
+// "16 MiB" or "1280 MiB": rounded down, by less than a tenth.
 std::string byte_size(std::uint64_t bytes);
 
 // Nothing unless all of `text` is a decimal integer in range.

@@ -17,7 +17,8 @@ corpus=build/fuzz/corpus
 mkdir -p $corpus/{quantity,selector,cel,protobuf,json,dump}
 number=0
 while read -r parser seed; do
-  printf %b "$seed" >"$corpus/$parser/seed-$((number += 1))"
+  number=$((number + 1))
+  printf %b "$seed" >"$corpus/$parser/seed-$number"
 done <tests/fuzz/seeds.txt
 split -l 1 tests/files/format-1.json $corpus/json/seed-
 cp tests/files/every_field.yaml $corpus/dump/

@@ -27,7 +27,7 @@ constexpr std::size_t memory_bytes = 1280 * mebibyte;
 constexpr int nesting = 200;
 
 // yaml-cpp queues the tokens of a whole scalar or {...} before it reports any, at up to 300 bytes for each byte read.
-constexpr std::size_t yaml_lookahead_bytes = 4 * mebibyte;
+constexpr std::size_t yaml_lookahead_bytes = 3 * mebibyte;
 
 // What anchors hold plus what aliases expand to, in one file.
 constexpr std::size_t yaml_alias_bytes = 64 * mebibyte;

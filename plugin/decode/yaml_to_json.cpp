@@ -24,7 +24,10 @@ class YamlInput : public std::streambuf {
  public:
   explicit YamlInput(ByteSource source) : source_(std::move(source)) {}
 
-  void note_progress() { unreported_ = 0; }
+  void note_progress() {
+    rethrow_failure();
+    unreported_ = 0;
+  }
 
   // A stream swallows what its buffer throws, so a failure is kept for this.
   void rethrow_failure() const {

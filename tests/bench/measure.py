@@ -38,4 +38,5 @@ def _once(command: Command) -> Cost:
 def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
     """The median cost of each. They take turns, so that a change in the machine's load falls on all alike."""
     runs = [{name: _once(command) for name, command in commands.items()} for _ in range(rounds)]
-    return {name: Cost(*map(statistics.median, zip(*(run[name] for run in runs)))) for name in commands}
+    return {name: Cost._make(statistics.median(column) for column in zip(*(run[name] for run in runs)))
+            for name in commands}

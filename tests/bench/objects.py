@@ -47,8 +47,8 @@ def _node(number: int) -> Object:
     labels = {HOSTNAME: name, ZONE: f"us-east-1{'abc'[number % 3]}", "topology.kubernetes.io/region": "us-east-1",
               "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64", "pool": f"general-{'abcd'[number % 4]}",
               "node.kubernetes.io/instance-type": "m6i.4xlarge"}
-    conditions = [{"type": kind, "status": str(kind == "Ready"), "reason": f"Kubelet{kind}", "lastHeartbeatTime": CREATED,
-                   "lastTransitionTime": CREATED, "message": f"kubelet reports on {kind}"}
+    conditions = [{"type": kind, "status": str(kind == "Ready"), "reason": f"Kubelet{kind}",
+                   "lastHeartbeatTime": CREATED, "lastTransitionTime": CREATED, "message": f"kubelet is {kind}"}
                   for kind in ("MemoryPressure", "DiskPressure", "PIDPressure", "Ready")]
     images = [{"names": [f"{_image(each).partition(':')[0]}@sha256:{digest(_image(each))}", _image(each)],
                "sizeBytes": 40_000_000 + each % 200 * 1_000_000} for each in range(number, number + 30)]
@@ -121,7 +121,7 @@ def _deployment(app: str, namespace: str, spec: Object, nodes: list[int | None],
         "replicas": len(nodes), "selector": {"matchLabels": hashed},
         "template": {"metadata": {"labels": hashed}, "spec": spec}}}
     yield from (deployment, replica_set)
-    prefix = replica_set["metadata"]["name"] + "-"
+    prefix = f"{app}-{digest(app)[:10]}-"
     for replica, node in enumerate(nodes):
         yield _pod(f"{prefix}{replica:05x}", namespace, spec, node, labels=hashed, generateName=prefix,
                    ownerReferences=_owned_by(replica_set))

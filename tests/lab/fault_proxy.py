@@ -75,7 +75,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.close()
         elif reply.ending != "silence":
             self.send_response(reply.status)
-            framing = {"Connection": "close"} if reply.ending == "unframed" else {"Content-Length": str(len(reply.body))}
+            length = str(len(reply.body))
+            framing = {"Connection": "close"} if reply.ending == "unframed" else {"Content-Length": length}
             for name, value in {**reply.headers, **framing}.items():
                 self.send_header(name, value)
             self.end_headers()

@@ -1,0 +1,100 @@
+"""What is asked of the server, and what becomes of the answer when the user may not read all of it."""
+import json
+
+import pytest
+import yaml
+
+from lab import small_cluster
+from lab.api import KINDS, wait_for
+from lab.fault_proxy import FaultProxy, status
+from lab.plugin import ROOT, report_of
+from lab.small_cluster import ASK, assert_error, assert_right_answer
+
+ROLE = ROOT / "deploy" / "cluster-role.yaml"
+
+
+@pytest.fixture
+def with_claim(small_plane):
+    """A pod that would fit but for its claim, which does not exist."""
+    pod = small_plane.create(small_cluster.pod("shop", "store", "0", volumes=[
+        {"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]))
+    yield ["store", "-n", "shop", "-o", "json"]
+    small_plane.delete(pod)
+
+
+def user_with(plane, name, *creations):
+    """A user who gets rights by `kubectl create ...`, the last of which lets them get shop/api or list pods."""
+    certificate, key = plane.client_certificate(name)
+    for words in creations:
+        plane.kubectl("create", *words.split(), check=True)
+    wait_for(lambda: any(plane.kubectl("auth", "can-i", verb, "pods", "-n", "shop", "--as", name).returncode == 0
+                         for verb in ("get", "list")), "the rights")
+    return plane.write_kubeconfig(name, {"client-certificate": str(certificate), "client-key": str(key)})
+
+
+def test_the_shipped_role_is_exactly_enough(plugin, small_plane, tmp_path):
+    user = user_with(small_plane, "on-call", f"-f {ROLE}",
+                     "clusterrolebinding on-call --clusterrole=why-pending --user=on-call")
+    result = plugin.ask(small_plane, *ASK, "--save-snapshot", tmp_path / "all.json", "-v6", kubeconfig=user)
+    assert_right_answer(result)
+    assert json.loads((tmp_path / "all.json").read_text())["whyPending"]["unread"] == []
+    asked = {line.split("?")[0].rpartition("/")[2] for line in result.stderr.splitlines() if "?limit=" in line}
+    assert asked == {resource for rule in yaml.safe_load(ROLE.read_text())["rules"] for resource in rule["resources"]}
+
+
+def test_only_what_the_question_needs_is_read(plugin, small_plane, with_claim):
+    def paths(*words):
+        with FaultProxy(small_plane) as proxy:
+            report_of(plugin.run(*words, "--kubeconfig", proxy.kubeconfig()))
+        assert len(proxy.requests) == len({request.path for request in proxy.requests})
+        return {request.path for request in proxy.requests}
+
+    plain = paths(*ASK)
+    assert {"/api/v1/pods", "/api/v1/namespaces/shop/events", "/apis/apps/v1/namespaces/shop/replicasets"} <= plain
+    assert not [path for path in plain if "storage" in path or "volume" in path or "resource.k8s.io" in path]
+    assert "/api/v1/persistentvolumes" in paths(*with_claim) - plain
+    assert "/apis/apps/v1/replicasets" in paths("node/node-b", "-o", "json")
+
+
+def test_nodes_and_pods_are_enough_for_a_plain_pod_but_not_for_a_claim(plugin, small_plane, with_claim):
+    user = small_plane.user("few", ["Node", "Pod"])
+    assert_right_answer(plugin.ask(small_plane, *ASK, kubeconfig=user))
+    assert report_of(plugin.ask(small_plane, *with_claim))["pods"][0]["verdict"] == "unschedulable"
+    result = plugin.ask(small_plane, *with_claim, kubeconfig=user)
+    assert (result.returncode, report_of(result)["pods"][0]["verdict"]) == (3, "unknown")
+    assert "persistentvolumeclaims" in result.stdout.lower()
+
+
+def test_one_namespace_and_no_nodes(plugin, small_plane, tmp_path):
+    user = small_plane.user("tenant", [kind for kind in KINDS if KINDS[kind].namespaced], "shop")
+    result = plugin.ask(small_plane, *ASK, "--save-snapshot", tmp_path / "few.json", kubeconfig=user)
+    report = report_of(result)
+    assert (result.returncode, report["pods"][0]["verdict"]) == (3, "unknown")
+    assert "nodes" in json.dumps(report["warnings"])
+    header = json.loads((tmp_path / "few.json").read_text())["whyPending"]
+    assert header["unreadDetails"]["Pod"] == {"cause": "forbidden", "readIn": ["shop"]}
+    replay = plugin.report("api", "-n", "shop", "--snapshot", tmp_path / "few.json")
+    assert (replay["pods"], replay["warnings"]) == (report["pods"], report["warnings"])
+    assert_error(plugin.ask(small_plane, "-A", kubeconfig=user), "forbidden", "pods")
+    assert_error(plugin.ask(small_plane, "-n", "warehouse", kubeconfig=user), "forbidden", "warehouse")
+
+
+def test_unseen_pods_never_make_a_full_node_look_free(plugin, small_plane):
+    small_plane.grant("half", ["Node"])
+    result = plugin.ask(small_plane, *ASK, kubeconfig=small_plane.user("half", ["Pod"], "shop"))
+    assert (result.returncode, report_of(result)["pods"][0]["verdict"]) == (3, "unknown")
+
+
+def test_a_user_who_may_get_but_not_list(plugin, small_plane):
+    user = user_with(small_plane, "getter", "role getter -n shop --verb=get --resource=pods",
+                     "rolebinding getter -n shop --role=getter --user=getter")
+    answer = report_of(plugin.ask(small_plane, *ASK, kubeconfig=user))["pods"][0]
+    assert (answer["name"], answer["verdict"]) == ("api", "unknown")
+    assert_error(plugin.ask(small_plane, "deploy/api", "-n", "shop", kubeconfig=user), "forbidden", "deployments")
+
+
+def test_an_api_that_is_not_served_is_unread_rather_than_empty(plugin, small_plane, tmp_path):
+    with FaultProxy(small_plane, lambda request: status(404) if "resource.k8s.io" in request.path else None) as proxy:
+        assert_right_answer(plugin.run(*ASK, "--kubeconfig", proxy.kubeconfig(), "--save-snapshot", tmp_path / "s"))
+    header = json.loads((tmp_path / "s").read_text())["whyPending"]
+    assert header["unreadDetails"]["DeviceClass"]["cause"] == "not-served"
