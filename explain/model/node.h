@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/model/metadata.h"
+#include "explain/model/names.h"
 #include "explain/model/placement.h"
 #include "explain/model/quantity.h"
 
@@ -61,5 +62,13 @@ struct Node {
                       Field{"status", 3, &Node::status}};
   }
 };
+
+// The node after `kubectl cordon` or `uncordon`. The node controller keeps a taint in step with the flag.
+inline Node with_cordon(Node node, bool cordoned) {
+  node.spec.unschedulable = cordoned;
+  std::erase_if(node.spec.taints, [](const Taint& taint) { return taint.key == names::cordon_taint; });
+  if (cordoned) node.spec.taints.push_back({names::cordon_taint, {}, names::no_schedule});
+  return node;
+}
 
 }  // namespace why

@@ -16,7 +16,7 @@ T& unshared(std::shared_ptr<T>& pointer) {
 }  // namespace
 
 WhatIf::WhatIf(const Cluster& cluster, const RequestRules& rules)
-    : common_(std::make_shared<Common>(Common{&cluster, PodIndex(cluster, rules), {}, {}})),
+    : common_(std::make_shared<Common>(Common{&cluster, PodIndex(cluster, rules)})),
       positions_(std::make_shared<std::unordered_map<Symbol, std::size_t>>()),
       unbound_(std::make_shared<std::vector<const Pod*>>()),
       lowest_priority_(std::numeric_limits<std::int32_t>::max()) {
@@ -27,6 +27,7 @@ WhatIf::WhatIf(const Cluster& cluster, const RequestRules& rules)
   for (const Pod* each : cluster.all<Pod>()) {
     if (each->is_finished()) continue;
     common_->index.add(*each);
+    if (each->meta.terminating()) common_->terminating.push_back(each);
     if (!each->is_bound()) {
       unbound_->push_back(each);
     } else if (NodeState* state = writable(each->spec.node_name)) {
@@ -121,6 +122,12 @@ const Pod* WhatIf::pod(Symbol ns, Symbol name) const {
   }
   const Pod* stored = cluster().find<Pod>(ns, name);
   return stored != nullptr && !stored->is_finished() && contains(*stored) ? stored : nullptr;
+}
+
+std::vector<const Pod*> WhatIf::terminating_pods() const {
+  std::vector<const Pod*> pods = common_->terminating;
+  std::erase_if(pods, [&](const Pod* each) { return !contains(*each); });
+  return pods;
 }
 
 std::vector<const Pod*> WhatIf::pods_in(Symbol ns) const {

@@ -45,6 +45,8 @@ class WhatIf {
   bool contains(const Pod& pod) const { return !removed_.contains(&pod); }
   const Pod* pod(Symbol ns, Symbol name) const;
   const std::vector<const Pod*>& unbound_pods() const { return *unbound_; }
+  // Of the cluster as it was read.
+  std::vector<const Pod*> terminating_pods() const;
   std::vector<const Pod*> pods_in(Symbol ns) const;
   std::vector<const Pod*> pods_controlled_by(const ObjectRef& owner) const;
   // Bound or not; of every namespace if `ns` is empty.
@@ -108,6 +110,7 @@ class WhatIf {
     PodIndex index;
     std::vector<std::shared_ptr<const void>> kept;
     std::unordered_map<Symbol, ImageSpread> images;
+    std::vector<const Pod*> terminating;
   };
 
   NodeState* writable(Symbol name);

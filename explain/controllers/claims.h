@@ -1,0 +1,20 @@
+#pragma once
+
+#include "explain/model/what_if.h"
+#include "explain/scheduler/release.h"
+
+// The controllers that make and bind a pod's claims.
+namespace why {
+
+// Makes, in `world`, the ephemeral volume claims and templated device claims of a new pod, and notes them in its
+// status.
+void create_own_claims(WhatIf& world, Pod& pod);
+
+// Frees the devices that a departed pod held alone.
+void release_devices(WhatIf& world, const Pod& pod);
+
+// Puts a new or corrected claim into `world` and, if its class binds at once, binds it to a volume that exists or that
+// the provisioner would make. Returns whether that relied on a provisioner.
+bool submit_claim(WhatIf& world, const Behaviours& behaviours, VolumeClaim claim);
+
+}  // namespace why

@@ -1,0 +1,159 @@
+#include "explain/controllers/simulation.h"
+
+#include "explain/controllers/controller.h"
+#include "explain/controllers/drain.h"
+#include "explain/controllers/health.h"
+#include "explain/controllers/ownership.h"
+
+namespace why {
+namespace {
+
+// Orders to try. Small cases, where one tie often decides, get many; large ones stop when they have done this much
+// work.
+constexpr std::size_t most_orders = 8;
+constexpr std::int64_t enough_work = 30'000;
+
+std::unique_ptr<Controller> make_controller(Stage& stage, const ObjectRef& ref, const Update& update) {
+  if (ref.kind == Kind::deployment) return make_deployment_controller(stage, ref, update);
+  if (ref.kind == Kind::stateful_set) return make_stateful_set_controller(stage, ref, update);
+  if (ref.kind == Kind::daemon_set) return make_daemon_set_controller(stage, ref, update);
+  return make_replica_controller(stage, ref, update);
+}
+
+class Run {
+ public:
+  Run(const Scheduler& scheduler, const Scenario& scenario, std::size_t seed)
+      : scenario_(scenario), stage_(scheduler, scenario, seed) {
+    for (const auto& [ref, update] : scenario.played) {
+      if (!stage_.world().knows(Kind::pod, ref.ns)) stage_.result().doubts.insert({Kind::pod, {}});
+      Controller& controller = *controllers_.emplace_back(make_controller(stage_, ref, update));
+      if (ref == scenario.workload) stage_.result().start = controller.progress();
+      controller.begin();
+    }
+    for (const ObjectRef& ref : scenario.pods) {
+      if (const Pod* pod = stage_.world().pod(ref.ns, ref.name)) stage_.adopt(*pod);
+    }
+  }
+
+  Forecast play() {
+    for (const Relocation& relocation : scenario_.relocations) relocate(relocation);
+    for (const Pod* pod : scenario_.deleted) stage_.evict(*pod, Displacement::Cause::deleted);
+    if (!scenario_.drained.empty()) {
+      if (stage_.seed() % 2 == 1) settle();  // A fix may be pasted before the drain begins, or during it.
+      drain_.emplace(stage_, scenario_.drained);
+    }
+    settle();
+    conclude();
+    return std::move(stage_.result());
+  }
+
+  bool met_a_choice() const { return stage_.met_a_choice(); }
+
+ private:
+  void relocate(const Relocation& relocation) {
+    const NodeState* state = stage_.world().node(relocation.node);
+    const bool was_cordoned = state == nullptr || state->node->spec.unschedulable;
+    stage_.set_cordon(relocation.node, true);
+    for (const Pod* pod : relocation.pods) stage_.evict(*pod, Displacement::Cause::deleted);
+    while (stage_.create_replacements() || stage_.schedule(false) || stage_.finish_terminating()) continue;
+    stage_.set_cordon(relocation.node, was_cordoned);
+  }
+
+  bool let_controllers_act() {
+    stage_.clear_refusals();
+    bool changed = stage_.create_replacements();
+    for (; submitted_ < scenario_.submitted.size() && stage_.create(scenario_.submitted[submitted_]); ++submitted_)
+      changed = true;
+    for (const auto& controller : controllers_) changed = controller->act() || changed;
+    return (drain_ && drain_->act()) || changed;
+  }
+
+  // Controllers are quick and pods slow to start, so controllers do all that they can before a pod is placed.
+  void settle() {
+    const bool pods_stop_at_once = stage_.seed() % 4 == 1;
+    while (!stage_.is_swamped()) {
+      if (let_controllers_act() || (pods_stop_at_once && stage_.finish_terminating())) continue;
+      const bool placed = stage_.schedule();
+      if (!(placed && stage_.seed() == 2) && !stage_.finish_terminating() && !placed) return;
+    }
+    stage_.result().doubts.insert({{}, "a simulation of this size"});
+  }
+
+  bool has_reached(const Controller& controller) {
+    const Progress progress = controller.progress();
+    Forecast& result = stage_.result();
+    if (controller.ref() == scenario_.workload) result.finish = progress;
+    const std::vector<const Pod*> pods = pods_of(stage_.world(), controller.ref());
+    const bool all_bound = progress.bound >= progress.desired && std::ranges::all_of(pods, [](const Pod* pod) {
+                             return pod->is_bound() || !pod->is_active();
+                           });
+    if (scenario_.goal == Goal::drain_finishes) return true;
+    if (scenario_.goal == Goal::rollout_completes ? progress.is_complete() && all_bound : all_bound) return true;
+
+    if (controller.broken_release()) result.obstacles.emplace_back(*controller.broken_release());
+    for (const Pod* pod : pods) {
+      if (pod->meta.terminating()) {
+        result.obstacles.emplace_back(StuckTerminating{pod});
+      } else if (const auto fault = startup_fault(stage_.world(), *pod)) {
+        const bool is_told = controller.broken_release() && fault->follows_the_release();
+        if (!is_told) result.obstacles.emplace_back(*fault);
+      }
+    }
+    return false;
+  }
+
+  void conclude() {
+    Forecast& result = stage_.result();
+    bool reached = result.obstacles.empty() && submitted_ == scenario_.submitted.size();
+    result.obstacles.insert(result.obstacles.end(), stage_.refusals().begin(), stage_.refusals().end());
+    for (const auto& controller : controllers_) reached = has_reached(*controller) && reached;
+    for (const Pod* pod : stage_.waiting()) {
+      const bool is_asked_about = std::ranges::count(scenario_.pods, ref_to(*pod)) > 0 || stage_.is_played(*pod);
+      if (drain_ || is_asked_about || !stage_.is_bystander(*pod)) result.stranded.push_back(pod);
+    }
+    std::stable_sort(result.stranded.begin(), result.stranded.end(), [](const Pod* a, const Pod* b) {
+      return is_simulated(*a) != is_simulated(*b) ? is_simulated(*b) : ByName{}(a, b);
+    });
+    if (!drain_) {
+      result.reached = reached && result.stranded.empty();
+      return;
+    }
+    const std::vector<Obstacle> blocking = drain_->obstacles();
+    result.obstacles.insert(result.obstacles.begin(), blocking.begin(), blocking.end());
+    result.drain_finished = blocking.empty();
+    // A pod that was Pending before is the drain's concern only if it holds up a budget.
+    if (result.drain_finished) std::erase_if(result.stranded, [](const Pod* pod) { return !is_simulated(*pod); });
+    const bool is_clean = reached && result.stranded.empty() && stage_.refusals().empty();
+    result.reached = result.drain_finished && (is_clean || scenario_.goal == Goal::drain_finishes);
+  }
+
+  const Scenario& scenario_;
+  Stage stage_;
+  std::vector<std::unique_ptr<Controller>> controllers_;
+  std::optional<Drain> drain_;
+  std::size_t submitted_ = 0;
+};
+
+}  // namespace
+
+Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders orders) {
+  Run first(scheduler, scenario, 0);
+  Forecast worst = first.play();
+  for (std::size_t seed = 1; seed < most_orders && first.met_a_choice() && !worst.varies; ++seed) {
+    if (worst.evaluations > (seed == 1 ? 5 * enough_work : enough_work) ||
+        (!worst.reached && orders == Orders::until_failure))
+      break;
+    Forecast other = Run(scheduler, scenario, seed).play();
+    const bool varies = other.reached != worst.reached;
+    if (worst.reached && !other.reached) std::swap(worst, other);
+    worst.varies = varies;
+    worst.evaluations += other.evaluations;
+    worst.fewest_ready = std::min(worst.fewest_ready, other.fewest_ready);
+    worst.needs_scheduler_nudge = worst.needs_scheduler_nudge || other.needs_scheduler_nudge;
+    worst.landed.merge(other.landed);
+    worst.doubts.merge(other.doubts);
+  }
+  return worst;
+}
+
+}  // namespace why

@@ -1,0 +1,194 @@
+#include "explain/controllers/stage.h"
+
+#include "explain/controllers/blueprint.h"
+#include "explain/controllers/claims.h"
+#include "explain/controllers/health.h"
+#include "explain/controllers/ownership.h"
+
+namespace why {
+namespace {
+
+Pod started(Pod pod, const WhatIf& world, bool ready) {
+  pod.status = {
+      .phase = ready ? "Running" : "Pending", .start_time = world.now(), .resource_claims = pod.status.resource_claims};
+  return pod;
+}
+
+}  // namespace
+
+Stage::Stage(const Scheduler& scheduler, const Scenario& scenario, std::size_t seed)
+    : scheduler_(scheduler),
+      scenario_(scenario),
+      seed_(seed),
+      result_{scenario.world},
+      opened_(scenario.opened),
+      pin_(scenario.pin) {
+  for (const Pod* pod : scenario.workload ? pods_of(world(), *scenario.workload) : std::vector<const Pod*>()) {
+    ready_ += pod->is_active() && pod->is_ready() ? 1 : 0;
+  }
+  if (scenario.workload) result_.fewest_ready = ready_;
+  for (const Pod* pod : world().terminating_pods()) {
+    if (scenario.others_finish_terminating || is_played(*pod)) terminating_.push_back(pod);
+  }
+}
+
+bool Stage::is_played(const Pod& pod) const {
+  const std::optional<ObjectRef> workload = scenario_.played.empty() ? std::nullopt : workload_of(world(), pod);
+  return workload && scenario_.played.contains(*workload);
+}
+
+void Stage::count_ready(const Pod& pod, int delta) {
+  if (!result_.fewest_ready || !pod.is_ready() || workload_of(world(), pod) != scenario_.workload) return;
+  ready_ += delta;
+  result_.fewest_ready = std::min(*result_.fewest_ready, ready_);
+}
+
+bool Stage::create(Admitted admitted, const std::vector<VolumeClaim>& claims, bool faulty) {
+  Pod& pod = admitted.pod;
+  pod.meta.uid = fmt::format("{}{}", simulated_uid_prefix, ++names_given_);
+  result_.doubts.merge(admitted.doubts);
+  result_.evaluations += 10;
+  if (!admitted.refusal) admitted.refusal = quotas_.refusal(world(), pod, claims);
+  if (admitted.refusal) {
+    admitted.refusal->pod = &world().keep(std::move(pod));
+    refusals_.push_back(std::move(*admitted.refusal));
+    return false;
+  }
+  if (++growth_ > 0 && !world().knows(Kind::quota, pod.meta.ns)) result_.doubts.insert({Kind::quota, {}});
+  for (const VolumeClaim& claim : claims) {
+    if (submit_claim(world(), behaviours(), claim)) result_.assumptions.insert("new volumes are provisioned");
+  }
+  create_own_claims(world(), pod);
+  const Pod& created = world().add_pod(std::move(pod));
+  quotas_.record(world(), created, 1);
+  result_.is_idle = false;
+  adopt(created, faulty);
+  return true;
+}
+
+void Stage::adopt(const Pod& pod, bool faulty) {
+  if (!pod.is_active() || pod.is_ready()) return;
+  if (!pod.is_bound()) {
+    if (std::ranges::count(waiting_, &pod, &Waiting::pod) == 0) waiting_.push_back({&pod, faulty});
+    return;
+  }
+  if (faulty || startup_fault(world(), pod)) return;
+  if (is_simulated(pod) && !kubelet_would_admit(pod)) return;
+  result_.assumptions.insert("new pods become ready");
+  result_.is_idle = false;
+  count_ready(world().replace_pod(pod, started(pod, world(), true)), 1);
+}
+
+void Stage::terminate(const Pod& pod) {
+  if (!world().contains(pod) || pod.meta.terminating()) return;
+  result_.is_idle = false;
+  count_ready(pod, -1);
+  std::erase_if(waiting_, [&](const Waiting& entry) { return entry.pod == &pod; });
+  if (!pod.is_bound()) return remove(pod);
+  Pod leaving = pod;
+  leaving.meta.deleted = {world().now().seconds + 30};
+  terminating_.push_back(&world().replace_pod(pod, std::move(leaving)));
+  note_choice();  // It may be gone before or after the next pod is tried.
+  ++epoch_;
+}
+
+void Stage::evict(const Pod& pod, Displacement::Cause cause) {
+  if (!world().contains(pod)) return;
+  if (pod.meta.terminating()) {
+    if (std::ranges::count(terminating_, &pod) == 0) terminating_.push_back(&pod);
+    return;
+  }
+  const bool is_replaced = !is_bare(world(), pod);
+  if (is_replaced && !is_played(pod)) to_replace_.push_back(result_.displaced.size());
+  if (pod.is_bound() || !is_played(pod)) result_.displaced.push_back({&pod, cause, is_replaced});
+  terminate(pod);
+}
+
+void Stage::set_cordon(Symbol name, bool cordoned) {
+  const NodeState* state = world().node(name);
+  if (state == nullptr || state->node->spec.unschedulable == cordoned) return;
+  world().put_node(with_cordon(*state->node, cordoned));
+  opened_.insert(name);
+  ++epoch_;
+}
+
+bool Stage::create_replacements() {
+  return std::erase_if(to_replace_, [&](std::size_t position) {
+           const Pod& original = *result_.displaced[position].pod;
+           const bool keeps_name = original.is_controlled_by(Kind::stateful_set) || original.is_mirror();
+           const bool waits_for_it = keeps_name || original.is_controlled_by(Kind::daemon_set);
+           if (waits_for_it && world().pod(original.meta.ns, original.meta.name) != nullptr) return false;
+           Admitted copy{replacement_for(world(), original)};
+           if (!keeps_name) copy.pod.meta.name = fresh_name(original.meta.controller()->name);
+           const bool is_bound = copy.pod.is_bound();
+           --growth_;  // A quota that had room for the original has room for this one in the end.
+           const bool created = create(std::move(copy), {}, !original.is_ready() && startup_fault(world(), original));
+           ++growth_;
+           if (created && !is_bound) {
+             waiting_.back().replaces = position;
+             result_.displaced[position].replacement = waiting_.back().pod;
+           }
+           return created;
+         }) > 0;
+}
+
+bool Stage::can_finish_terminating(const Pod& pod) const {
+  // A Job's own finalizer goes as soon as the pod has stopped.
+  const auto lingers = [](Symbol finalizer) { return finalizer != "batch.kubernetes.io/job-tracking"; };
+  return !has_overstayed(world(), pod) && std::ranges::none_of(*pod.meta.finalizers, lingers);
+}
+
+bool Stage::finish_terminating() {
+  return std::erase_if(terminating_, [&](const Pod* pod) {
+           if (!can_finish_terminating(*pod)) return false;
+           note_unnoticed_departure(*pod);
+           remove(*pod);
+           return true;
+         }) > 0;
+}
+
+void Stage::remove(const Pod& pod) {
+  world().remove_pod(pod);
+  quotas_.record(world(), pod, -1);
+  release_devices(world(), pod);
+  if (pod.is_bound()) opened_.insert(pod.spec.node_name);
+  --growth_;
+  ++epoch_;
+}
+
+std::vector<const Pod*> Stage::waiting() const {
+  std::vector<const Pod*> pods;
+  pods.reserve(waiting_.size());
+  for (const Waiting& entry : waiting_) pods.push_back(entry.pod);
+  return pods;
+}
+
+bool Stage::is_bystander(const Pod& pod) const {
+  return std::ranges::any_of(waiting_, [&](const Waiting& entry) { return entry.pod == &pod && entry.replaces; });
+}
+
+void Stage::bind(const Pod& pod, const Node& node, bool faulty, const Waiting* entry) {
+  if (entry != nullptr && !entry->replaces) {
+    if (result_.placed == 0) {
+      result_.first_placed = &pod;
+      result_.before_first_placement = world();
+    }
+    pin_ = {};
+  }
+  scheduler_.reserve(world(), pod, node);
+  Pod bound = started(pod, world(), !faulty && !node.is_down());
+  bound.spec.node_name = node.meta.name;
+  const Pod& placed = world().replace_pod(pod, std::move(bound));
+  count_ready(placed, 1);
+  ++epoch_;
+  if (entry == nullptr) return;
+  result_.is_idle = false;
+  result_.needs_scheduler_nudge = result_.needs_scheduler_nudge || entry->is_overlooked;
+  if (entry->replaces) result_.displaced[*entry->replaces].replacement = &placed;
+  if (entry->replaces && scenario_.drained.empty()) return;
+  ++result_.placed;
+  result_.landed.insert(node.meta.name);
+  if (scenario_.workload || !scenario_.drained.empty()) result_.assumptions.insert("new pods become ready");
+}
+
+}  // namespace why

@@ -1,0 +1,167 @@
+#include "explain/controllers/ownership.h"
+#include "explain/controllers/stage.h"
+#include "explain/scheduler/plugins/affinity_terms.h"
+#include "explain/scheduler/plugins/plugins.h"
+#include "explain/scheduler/reasons.h"
+
+// The scheduler's queue in a simulation.
+namespace why {
+namespace {
+
+// A test that is cheap enough for every Pending pod of the cluster.
+bool might_fit(const Pod& pod, const PodLoad& load, const NodeState* state) {
+  if (state == nullptr) return false;
+  const auto has_room = [&](std::int64_t Amounts::*resource) {
+    return load.request.*resource <=
+           std::max<std::int64_t>(0, wrapping_subtract(state->allocatable.*resource, state->requested.*resource));
+  };
+  return has_room(&Amounts::cpu) && has_room(&Amounts::memory) && selects_node(pod.spec, *state->node) &&
+         tolerates_node(pod.spec, *state->node);
+}
+
+}  // namespace
+
+bool have_same_needs(const Pod& left, const Pod& right) {
+  const auto storage = [](const Pod& pod) {
+    std::vector<std::pair<Symbol, Shared<VolumeSource>>> sources;
+    for (const Volume& volume : pod.spec.volumes) {
+      if (*volume.source != VolumeSource{}) sources.emplace_back(pod.claim_of(volume), volume.source);
+    }
+    return sources;
+  };
+  const auto needs = [](const Pod& pod) {
+    const PodSpec& s = pod.spec;
+    return std::tie(pod.meta.ns, pod.meta.labels, s.containers, s.init_containers, s.node_selector, s.affinity,
+                    s.tolerations, s.spread, s.scheduler_name, s.priority, s.preemption_policy, s.overhead, s.resources,
+                    s.gates, s.resource_claims, pod.status.resource_claims, pod.status.nominated_node);
+  };
+  return needs(left) == needs(right) && storage(left) == storage(right);
+}
+
+// Other Pending pods want the room that opens too. Those of no lower priority are assumed to get there first.
+void Stage::let_rivals_in() {
+  if (opened_.empty() || waiting_.empty()) return;
+  const std::int32_t priority = waiting_.front().pod->priority();
+  std::unordered_set<const Pod*> own;
+  for (const Waiting& entry : waiting_) own.insert(entry.pod);
+  const Pod* last_failure = nullptr;
+  for (const Pod* rival : std::vector(world().unbound_pods())) {
+    if (own.contains(rival) || rival->priority() < priority || !rival->is_active()) continue;
+    if (last_failure != nullptr && have_same_needs(*rival, *last_failure)) continue;
+    const PodLoad& load = *world().resident(*rival).load;
+    result_.evaluations += static_cast<std::int64_t>(opened_.size() / 4);
+    Placement placement;
+    if (scheduler_.profile_for(*rival) != nullptr &&
+        std::ranges::any_of(opened_, [&](Symbol name) { return might_fit(*rival, load, world().node(name)); })) {
+      placement = scheduler_.place(world(), *rival, {.tie_seed = seed_, .may_preempt = false, .only = &opened_});
+      result_.evaluations += placement.evaluations;
+    }
+    last_failure = placement.node == nullptr ? rival : nullptr;
+    if (placement.node == nullptr) continue;
+    bind(*rival, *placement.node, false, nullptr);
+    ++result_.rivals_placed;
+  }
+  opened_.clear();
+}
+
+// Returns whether the pod got a node or began to preempt.
+bool Stage::try_to_place(Waiting& entry) {
+  const Pod& pod = *entry.pod;
+  const std::set<Symbol> pinned{pin_};
+  const bool awaits_victims = std::ranges::any_of(entry.victims, [&](const Pod* victim) {
+    return world().pod(victim->meta.ns, victim->meta.name) != nullptr &&
+           !is_simulated(*world().pod(victim->meta.ns, victim->meta.name));
+  });
+  if (scheduler_.profile_for(pod) == nullptr) {
+    if (entry.replaces) result_.doubts.insert({{}, fmt::format("the scheduler {}", pod.spec.scheduler_name)});
+    if (!entry.replaces) return false;
+  }
+  Placement placement = scheduler_.place(
+      world(), pod, {turn_++, seed_, !awaits_victims, pin_.empty() || entry.replaces ? nullptr : &pinned});
+  result_.evaluations += placement.evaluations;
+  if (placement.node == nullptr) return false;
+  result_.doubts.merge(placement.doubts);
+  if (placement.tied) note_choice();
+  if (placement.victims.empty()) {
+    bind(pod, *placement.node, entry.faulty, &entry);
+    entry.pod = nullptr;
+    return true;
+  }
+  Pod nominated = pod;
+  nominated.status.nominated_node = placement.node->meta.name;
+  entry.pod = &world().replace_pod(pod, std::move(nominated));
+  entry.victims = placement.victims;
+  if (entry.replaces) {
+    result_.displaced[*entry.replaces].replacement = entry.pod;
+    result_.displaced[*entry.replaces].replacement_preempts = true;
+  }
+  return true;
+}
+
+bool Stage::schedule(bool subjects_too) {
+  // Among equals, even seeds take the longest waiting first, and odd ones the newest, which is not backing off.
+  if (seed_ % 2 == 1) std::reverse(waiting_.begin(), waiting_.end());
+  std::stable_sort(waiting_.begin(), waiting_.end(),
+                   [](const auto& a, const auto& b) { return a.pod->priority() > b.pod->priority(); });
+  let_rivals_in();
+
+  bool changed = false;
+  const Waiting* last_failure = nullptr;
+  std::vector<const Pod*> victims;
+  for (Waiting& entry : waiting_) {
+    if (entry.failed_at == epoch_ || (!subjects_too && !entry.replaces)) continue;
+    const bool is_hopeless =
+        last_failure != nullptr && last_failure->failed_at == epoch_ && have_same_needs(*entry.pod, *last_failure->pod);
+    if (is_hopeless || !try_to_place(entry)) {
+      entry.failed_at = epoch_;
+      last_failure = &entry;
+      continue;
+    }
+    changed = true;
+    if (entry.pod != nullptr) victims = entry.victims;
+    if (!victims.empty() || seed_ == 2) break;  // With that seed, controllers act between any two placements.
+  }
+  std::erase_if(waiting_, [](const Waiting& entry) { return entry.pod == nullptr; });
+  if (seed_ % 2 == 1) std::reverse(waiting_.begin(), waiting_.end());
+  for (const Pod* victim : victims) evict(*victim, Displacement::Cause::preempted);
+  return changed;
+}
+
+// The scheduler retries a pod when one leaves that its own rules avoid, but not when one leaves whose rules barred it.
+void Stage::note_unnoticed_departure(const Pod& leaving) {
+  const std::vector<PodAffinityTerm>& objections = leaving.spec.affinity->anti.required;
+  if (!behaviours().misses_departure_of_repelling_pod || objections.empty()) return;
+  for (Waiting& entry : waiting_) {
+    const TermMatcher matcher(scheduler_.cycle_for(world(), *entry.pod));
+    const auto& own = entry.pod->spec.affinity->anti.required;
+    const bool is_noticed = !own.empty() && std::ranges::all_of(own, [&](const auto& term) {
+      return matcher.own_term_matches(term, leaving);
+    });
+    if (!is_noticed &&
+        std::ranges::any_of(objections, [&](const auto& term) { return matcher.matches_pod(term, leaving.meta.ns); })) {
+      entry.is_overlooked = true;
+    }
+  }
+}
+
+// A pod that names its node skips the scheduler, but the kubelet repeats some of the checks.
+bool Stage::kubelet_would_admit(const Pod& pod) {
+  WhatIf without = world();
+  without.remove_pod(pod);
+  const NodeState* state = without.node(pod.spec.node_name);
+  if (state == nullptr) return false;
+  Attempt attempt(scheduler_.cycle_for(without, pod));
+  for (const Blocker& blocker : attempt.check(*state, Attempt::Depth::everything).blockers) {
+    const auto* taint = blocker.as<UntoleratedTaint>();
+    if (blocker.plugin != Plugin::node_resources_fit && blocker.plugin != Plugin::node_ports &&
+        blocker.plugin != Plugin::node_affinity && (taint == nullptr || taint->taint->effect != "NoExecute")) {
+      continue;
+    }
+    result_.obstacles.emplace_back(StartupFault{
+        StartupFault::What::refused, &pod, {}, name_of(blocker.plugin), reason_of(blocker.evidence, behaviours())});
+    return false;
+  }
+  return true;
+}
+
+}  // namespace why
