@@ -116,6 +116,17 @@ DeviceGrant refused(const SurveyedRequests& requests, const NodeDevices& reach) 
   return {.blockers = {last}};
 }
 
+// Past the first device of such an option, the scheduler (seen in v1.34.3) carries on with the first option's selectors
+// and count instead. So it may grant too much or too little.
+void distrust_later_alls(SurveyedRequest& request) {
+  for (DeviceSurvey& option : std::span(request.options).subspan(1)) {
+    if (!option.sure.demand->wants_all() || option.hopeful.usable.empty()) continue;
+    option.doubt = fmt::format("allocationMode All in {}, an alternative that is not the first", option.sure.name);
+    option.sure.usable.clear();
+    option.hopeful.count = 1;
+  }
+}
+
 DeviceGrant concluded(const SurveyedRequests& requests, const NodeDevices& reach) {
   const std::string doubt = first_of(requests, &DeviceSurvey::doubt);
   DeviceSearch search = search_with(requests, &DeviceSurvey::sure, reach);
@@ -162,6 +173,7 @@ DeviceGrant DeviceAllocator::allocate(const NodeDevices& reach) {
   if (!requests.empty() && !reach.invalid_pool.empty()) {
     return perhaps_aborted(fmt::format("pool {} lists a device twice", reach.invalid_pool));
   }
+  std::ranges::for_each(requests, distrust_later_alls);
   return concluded(requests, reach);
 }
 

@@ -3,14 +3,58 @@
 namespace why {
 namespace {
 
-bool ports_conflict(const ContainerPort& left, const ContainerPort& right) {
-  const auto protocol = [](const ContainerPort& port) { return port.protocol.empty() ? "TCP" : port.protocol.view(); };
-  const auto on_every_address = [](const ContainerPort& port) {
-    return port.host_ip.empty() || port.host_ip == "0.0.0.0";
-  };
-  return left.host_port == right.host_port && protocol(left) == protocol(right) &&
-         (left.host_ip == right.host_ip || on_every_address(left) || on_every_address(right));
-}
+struct HostPort {
+  std::int32_t number;
+  std::string_view protocol;
+  std::string_view address;
+
+  explicit HostPort(const ContainerPort& port)
+      : number(port.host_port),
+        protocol(port.protocol.empty() ? "TCP" : port.protocol.view()),
+        address(port.host_ip.empty() ? every_address : port.host_ip.view()) {}
+
+  bool conflicts_with(const HostPort& other) const {
+    return number == other.number && protocol == other.protocol &&
+           (address == other.address || address == every_address || other.address == every_address);
+  }
+  bool operator==(const HostPort&) const = default;
+
+  static constexpr std::string_view every_address = "0.0.0.0";
+};
+
+class PortsFilter final : public Filter {
+ public:
+  PortsFilter(std::vector<const ContainerPort*> wanted, const Behaviours& behaviours)
+      : wanted_(std::move(wanted)), behaviours_(behaviours) {}
+
+  void check(const NodeState& state, Findings& found) const override {
+    for (const Resident& other : state.residents) {
+      if (!other.holds_ports) continue;
+      const std::vector<const ContainerPort*> held = host_ports(*other.pod, behaviours_);
+      for (const ContainerPort* port : wanted_) {
+        const auto is_in_the_way = [&](const ContainerPort* taken) {
+          return HostPort(*port).conflicts_with(HostPort(*taken)) &&
+                 !(other.pod->is_bound() && std::ranges::count(forgotten_, HostPort(*taken)) > 0);
+        };
+        if (std::ranges::any_of(held, is_in_the_way)) found.block(PortTaken{port, other.pod});
+      }
+    }
+  }
+
+  // The scheduler keeps a set of ports, so a pod that leaves takes one along even if another pod holds it too.
+  void adjust(const Pod& other, const Node& /*node*/, int delta) override {
+    if (!other.is_bound()) return;
+    for (const ContainerPort* port : host_ports(other, behaviours_)) {
+      std::erase(forgotten_, HostPort(*port));
+      if (delta < 0) forgotten_.emplace_back(*port);
+    }
+  }
+
+ private:
+  std::vector<const ContainerPort*> wanted_;
+  const Behaviours& behaviours_;
+  std::vector<HostPort> forgotten_;
+};
 
 }  // namespace
 
@@ -29,19 +73,9 @@ std::vector<const ContainerPort*> host_ports(const Pod& pod, const Behaviours& b
 }
 
 Prepared prepare_node_ports(const Cycle& cycle) {
-  const std::vector<const ContainerPort*> wanted = host_ports(cycle.pod, cycle.behaviours);
+  std::vector<const ContainerPort*> wanted = host_ports(cycle.pod, cycle.behaviours);
   if (wanted.empty()) return {};
-  return {filter_from([wanted, &behaviours = cycle.behaviours](const NodeState& state, Findings& found) {
-    for (const Resident& other : state.residents) {
-      if (!other.holds_ports) continue;
-      const std::vector<const ContainerPort*> held = host_ports(*other.pod, behaviours);
-      for (const ContainerPort* port : wanted) {
-        if (std::ranges::any_of(held, [&](const ContainerPort* taken) { return ports_conflict(*port, *taken); })) {
-          found.block(PortTaken{port, other.pod});
-        }
-      }
-    }
-  })};
+  return {std::make_unique<PortsFilter>(std::move(wanted), cycle.behaviours)};
 }
 
 }  // namespace why

@@ -86,8 +86,9 @@ def _claim_spec(dice: Dice) -> Object:
 
     def request(name: str) -> Object:
         if dice.chance(0.25):
-            return {"name": name,
-                    "firstAvailable": [{"name": f"s{i}", **_request(dice, not constrained)} for i in range(2)]}
+            # The scheduler mishandles All in a later alternative, in a way that hangs on the order of its slices.
+            return {"name": name, "firstAvailable": [{"name": "s0", **_request(dice, not constrained)},
+                                                     {"name": "s1", **_request(dice, False)}]}
         return {"name": name, "exactly": _request(dice, not constrained)}
     requests = [request(f"r{i}") for i in range(dice.one(1, 1, 2))]
     scope = [r["name"] + (dice.one("", "/s0") if "firstAvailable" in r else "") for r in dice.some(requests)]

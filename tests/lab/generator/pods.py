@@ -13,7 +13,9 @@ def surroundings(dice: Dice) -> list[Object]:
     """Namespaces, priority classes, and the Services, controllers and budgets that select pods."""
     objects = [make("Namespace", "shop", metadata={"labels": {"team": "blue"}}),
                make("Namespace", "lab", metadata={"labels": {"team": "red"}}),
-               make("PriorityClass", "patient", value=1000, preemptionPolicy="Never")]
+               make("PriorityClass", "patient", value=1000, preemptionPolicy="Never"),
+               make("RuntimeClass", "sandbox", handler="sandbox",
+                    overhead={"podFixed": {"cpu": "250m", "memory": "120Mi"}})]
     objects += [make("PriorityClass", name, value=value) for name, value in PRIORITIES.items()]
     for app, kind in _CONTROLLERS.items():
         labels: Object = {"app": app}
@@ -63,6 +65,7 @@ def _pod(dice: Dice, name: str, required_rules: float) -> Object:
         for container in spec["containers"] + spec.get("initContainers", []):
             container["resources"] = dice.maybe(0.5, requests=dice.one({"cpu": "50m"}, {"memory": "64Mi"}))
         spec["resources"] = {"requests": dice.one({"cpu": "1"}, {"memory": "1Gi"}, {"cpu": "2", "memory": "2Gi"})}
+    spec |= dice.maybe(0.06, runtimeClassName="sandbox")
     if "topology" in dice.themes:
         spec["affinity"] = placement.pod_affinity(dice, required_rules)
     metadata = {**dice.maybe(0.95, labels={"app": app, **dice.maybe(0.8, rev=dice.one("1", "2"))}),

@@ -4,7 +4,10 @@ from __future__ import annotations
 from ..api import Object
 from .dice import HOSTNAME, ZONE, ZONES, Dice, make, nodes_where, owned_by
 
-DRIVER, EBS, GCE = "disk.example.com", "ebs.csi.aws.com", "pd.csi.storage.gke.io"
+DRIVER = "disk.example.com"
+_MIGRATED = {"kubernetes.io/aws-ebs": "ebs.csi.aws.com", "kubernetes.io/gce-pd": "pd.csi.storage.gke.io",
+             "kubernetes.io/azure-disk": "disk.csi.azure.com", "kubernetes.io/cinder": "cinder.csi.openstack.org",
+             "kubernetes.io/portworx-volume": "pxd.portworx.com"}
 BETA_ZONE = "failure-domain.beta.kubernetes.io/zone"
 _PROVISIONERS = {"local": "kubernetes.io/no-provisioner", "fast": DRIVER, "ebs": "kubernetes.io/aws-ebs"}
 
@@ -46,12 +49,12 @@ class _Store:
         dice, name, labels = self.dice, node["metadata"]["name"], node["metadata"]["labels"]
         if ZONE in labels and dice.chance(0.6):
             labels |= {dice.one(BETA_ZONE, "topology.ebs.csi.aws.com/zone", "topology.gke.io/zone"): labels[ZONE]}
-        for limit in ("aws-ebs", "gce-pd", f"csi-{DRIVER}"):
+        for limit in ("aws-ebs", "gce-pd", "azure-disk", f"csi-{DRIVER}"):
             node["status"]["allocatable"] |= dice.maybe(0.3, **{f"attachable-volumes-{limit}": dice.one("1", "2")})
         if dice.chance(0.75):
-            drivers = [{"name": driver, "nodeID": name, **dice.maybe(0.75, allocatable={"count": dice.randint(0, 4)})}
-                       for driver in dice.some((DRIVER, EBS, GCE), 1, 3)]
-            migrated = {"storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/aws-ebs,kubernetes.io/gce-pd"}
+            drivers = [{"name": driver, "nodeID": name, **dice.maybe(0.75, allocatable={"count": dice.randint(0, 3)})}
+                       for driver in dice.some((DRIVER, *_MIGRATED.values()), 2, 6)]
+            migrated = {"storage.alpha.kubernetes.io/migrated-plugins": ",".join(dice.some(list(_MIGRATED), 2, 5))}
             self.objects.append(make("CSINode", name, metadata=dice.maybe(0.5, annotations=migrated),
                                      spec={"drivers": drivers}))
 
@@ -109,7 +112,9 @@ class _Store:
     def _disk(self, disk: str) -> Object:
         read_only = self.dice.maybe(0.4, readOnly=True)
         return self.dice.one({"awsElasticBlockStore": {"volumeID": f"vol-{disk}", **read_only}},
-                             {"gcePersistentDisk": {"pdName": f"pd-{disk}", **read_only}})
+                             {"gcePersistentDisk": {"pdName": f"pd-{disk}", **read_only}},
+                             {"azureDisk": {"diskName": disk, "diskURI": f"/subscriptions/s/{disk}", "kind": "Managed"}},
+                             {"cinder": {"volumeID": disk}}, {"portworxVolume": {"volumeID": disk}})
 
     def _shared_disk(self) -> Object:
         read_only = self.dice.maybe(0.4, readOnly=True)

@@ -98,6 +98,12 @@ TEST_CASE_METHOD(GpuNode, "firstAvailable takes the first alternative that can b
   CHECK(grant.devices.at(0).result.request.str() == "r/any");
 }
 
+// A real 1.34.3 refuses this claim, though the second alternative could be met.
+TEST_CASE_METHOD(GpuNode, "All as a later alternative is not promised") {
+  wanted.spec.devices.requests.push_back({"r", {}, {demand(4, {}, "four"), demand(0, {}, "all")}});
+  CHECK(outcome() == "unknown: allocationMode All in r/all, an alternative that is not the first");
+}
+
 TEST_CASE_METHOD(GpuNode, "matchAttribute binds the requests that it names") {
   ask(demand(1, a100));
   ask(demand(1));
