@@ -113,7 +113,7 @@ class _Store:
         read_only = self.dice.maybe(0.4, readOnly=True)
         return self.dice.one({"awsElasticBlockStore": {"volumeID": f"vol-{disk}", **read_only}},
                              {"gcePersistentDisk": {"pdName": f"pd-{disk}", **read_only}},
-                             {"azureDisk": {"diskName": disk, "diskURI": f"/subscriptions/s/{disk}", "kind": "Managed"}},
+                             {"azureDisk": {"diskName": disk, "diskURI": f"/disks/{disk}", "kind": "Managed"}},
                              {"cinder": {"volumeID": disk}}, {"portworxVolume": {"volumeID": disk}})
 
     def _shared_disk(self) -> Object:
