@@ -9,6 +9,7 @@ _MIGRATED = {"kubernetes.io/aws-ebs": "ebs.csi.aws.com", "kubernetes.io/gce-pd":
              "kubernetes.io/azure-disk": "disk.csi.azure.com", "kubernetes.io/cinder": "cinder.csi.openstack.org",
              "kubernetes.io/portworx-volume": "pxd.portworx.com"}
 BETA_ZONE = "failure-domain.beta.kubernetes.io/zone"
+_AZURE = "/subscriptions/s/resourcegroups/g/providers/microsoft.compute/disks/"
 _PROVISIONERS = {"local": "kubernetes.io/no-provisioner", "fast": DRIVER, "ebs": "kubernetes.io/aws-ebs"}
 
 
@@ -113,7 +114,7 @@ class _Store:
         read_only = self.dice.maybe(0.4, readOnly=True)
         return self.dice.one({"awsElasticBlockStore": {"volumeID": f"vol-{disk}", **read_only}},
                              {"gcePersistentDisk": {"pdName": f"pd-{disk}", **read_only}},
-                             {"azureDisk": {"diskName": disk, "diskURI": f"/disks/{disk}", "kind": "Managed"}},
+                             {"azureDisk": {"diskName": disk, "diskURI": _AZURE + disk, "kind": "Managed"}},
                              {"cinder": {"volumeID": disk}}, {"portworxVolume": {"volumeID": disk}})
 
     def _shared_disk(self) -> Object:
