@@ -6,11 +6,13 @@ seconds=${1:-60}
 parsers=("${@:2}")
 [ ${#parsers[@]} -gt 0 ] || parsers=(quantity selector cel protobuf json dump)
 
+sanitizers="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+
 need_compiler
 need_clang
 step "building the fuzzers"
 configure build/fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DWHY_PENDING_FUZZERS=ON \
-  -DCMAKE_CXX_FLAGS="-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+  -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS $sanitizers"
 compile build/fuzz "${parsers[@]/%/_fuzzer}"
 
 corpus=build/fuzz/corpus

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -86,6 +87,19 @@ class Utf16Reader {
   std::string text_;
 };
 
+// Turns the lone carriage returns that some terminals and editors end lines with into line feeds.
+ByteSource with_line_feeds(ByteSource source) {
+  std::string head = read_at_least(source, 4096);
+  const bool lone = head.find('\n') == std::string::npos && head.find('\r') < head.size() - 1;
+  source = prepend(std::move(head), std::move(source));
+  if (!lone) return source;
+  return [source = std::move(source), text = std::string()]() mutable -> std::string_view {
+    text = source();
+    std::ranges::replace(text, '\r', '\n');
+    return text;
+  };
+}
+
 }  // namespace
 
 ByteSource file_source(const std::string& path) {
@@ -134,7 +148,7 @@ ByteSource as_utf8(ByteSource source) {
     big = head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0;
   }
   ByteSource whole = prepend(std::move(head), std::move(source));
-  return little || big ? Utf16Reader(std::move(whole), big) : whole;
+  return with_line_feeds(little || big ? Utf16Reader(std::move(whole), big) : std::move(whole));
 }
 
 std::string read_small_file(const std::string& path, std::string_view what) {

@@ -22,7 +22,7 @@ ByteSource prepend(std::string head, ByteSource rest);
 // Reads whole pieces until there are `size` bytes or the input ends.
 std::string read_at_least(ByteSource& source, std::size_t size);
 
-// UTF-8 without a byte-order mark, from UTF-8 or from UTF-16 of either byte order.
+// UTF-8 without a byte-order mark, from UTF-8 or from UTF-16 of either byte order. Lines end in LF or CRLF.
 ByteSource as_utf8(ByteSource source);
 
 // All of a small text file as UTF-8. Throws UserError, which calls the file `what`, if it is unreadable or huge.

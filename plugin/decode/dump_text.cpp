@@ -91,6 +91,7 @@ void read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeConte
   source = as_utf8(std::move(source));
   std::string head = read_at_least(source, enough_to_tell);
   refuse_known_mistakes(head);
+  const std::string beginning = head;
   source = without_logs(prepend(std::move(head), std::move(source)));
 
   JsonStream stream(handler, context);
@@ -109,7 +110,7 @@ void read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeConte
     read_yaml(prepend(std::move(head), std::move(source)), stream);
   } catch (DecodeError& error) {
     if (error.line != 0) error.line += lines_before;
-    throw;
+    rethrow_with_hint(error, beginning);
   }
 }
 

@@ -19,6 +19,8 @@
 namespace why {
 namespace {
 
+constexpr std::string_view no_break_space = "\xc2\xa0";
+
 // Feeds yaml-cpp, and ends its input if it reads too far without reporting anything.
 class YamlInput : public std::streambuf {
  public:
@@ -108,6 +110,9 @@ class JsonRewriter : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const bool plain = tag != "!" && !tag.ends_with(":str");
+    if (plain && expects_key() && value.starts_with(no_break_space)) {
+      throw DecodeError("a line is indented with no-break spaces", static_cast<std::size_t>(mark.line) + 1);
+    }
     if (plain && value == "<<" && expects_key()) {
       open_.back().merging = true;
       open_.back().has_key = true;
@@ -267,8 +272,29 @@ std::string first_document_as_json(std::string_view text) {
   }
   std::string json;
   const auto append = [&](std::string_view piece) { json += piece; };
-  rewrite_documents(memory_source(text), append, true);
+  try {
+    rewrite_documents(memory_source(text), append, true);
+  } catch (const DecodeError& error) {
+    rethrow_with_hint(error, text);
+  }
   return json.empty() ? "null " : json;
+}
+
+void rethrow_with_hint(const DecodeError& error, std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  std::string_view hint;
+  if (trim(text).starts_with("```")) {
+    hint = "remove the ``` lines around it";
+  } else if (has(fmt::format(":{}", no_break_space))) {
+    hint = "a colon is followed by a no-break space";
+  } else if (has(":\n\t") || has(":\r\n\t")) {
+    hint = "YAML cannot be indented with tabs";
+  } else {
+    throw;
+  }
+  DecodeError hinted(fmt::format("{} ({})", error.what(), hint), error.line);
+  hinted.field = error.field;
+  throw hinted;
 }
 
 std::optional<bool> yaml_boolean(std::string_view text) {

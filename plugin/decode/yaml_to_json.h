@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "plugin/decode/byte_source.h"
+#include "plugin/decode/decode_error.h"
 
 namespace why {
 
@@ -18,6 +19,10 @@ void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& 
 
 // The first document of a small JSON or YAML text, as JSON; "null" if there is none. Throws DecodeError.
 std::string first_document_as_json(std::string_view text);
+
+// For a handler of `error`: throws it again, with a likely cause added if `text` shows signs of having been pasted from
+// a page or a chat.
+[[noreturn]] void rethrow_with_hint(const DecodeError& error, std::string_view text);
 
 // YAML 1.1 has more booleans than JSON. They are rewritten as strings, since only the reader knows what a `y` means.
 std::optional<bool> yaml_boolean(std::string_view text);

@@ -44,6 +44,7 @@ std::set<Symbol> namespaces_held(const Sightings& source) {
 
 // Nothing if `source` has all of `kind`.
 std::optional<Gap> gap_in(const Sightings& source, Kind kind) {
+  if (source.outdated.contains(kind)) return Gap{.cause = Gap::Cause::not_served};
   if (source.header) {
     const auto found = source.header->gaps.find(kind);
     return found == source.header->gaps.end() ? std::nullopt : std::optional(found->second);

@@ -22,6 +22,7 @@ struct Sightings {
   int empty_pod_lists = 0;
   std::set<Symbol> namespace_objects;
   std::set<Kind> open_lists;  // Kinds whose last list promises another page.
+  std::set<Kind> outdated;    // Kinds with objects in an API version that we cannot read.
 
   void note_list(Kind kind, const ListInfo& list);
 };

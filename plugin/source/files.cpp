@@ -20,6 +20,16 @@ constexpr const char* manifest_remedy =
 
 std::string shown_path(const std::string& path) { return path == "-" ? "standard input" : path; }
 
+// Skipping a `kind: pod` like any other kind would leave a node looking emptier than it is.
+void refuse_misspelt_kind(const ObjectType& type) {
+  if (type.api_version.find('.') != std::string::npos || kind_named(type.kind)) return;  // Custom kinds have a domain.
+  const std::string spelling = ascii_lower(trim(type.kind));
+  for (const KindInfo& kind : kinds) {
+    if (spelling != kind.plural && spelling != ascii_lower(kind.name)) continue;
+    throw DecodeError(fmt::format("the kind \"{}\" is spelled {}", sanitized(type.kind), kind.name));
+  }
+}
+
 class FileLoader {
  public:
   FileLoader(Symbol ns, const char* remedy) : ns_(ns), remedy_(remedy) {}
@@ -77,6 +87,9 @@ class FileLoader {
     recognised_ = true;
     const std::optional<Kind> kind = modelled_kind(type);
     if (!kind) {
+      refuse_misspelt_kind(type);
+      const std::optional<Kind> namesake = kind_named(type.kind);
+      if (namesake && type.api_version.starts_with("resource.k8s.io/")) source_->outdated.insert(*namesake);
       if (other_kinds_.size() < 100) other_kinds_.insert(sanitized(type.kind, 60));
       return false;
     }
@@ -150,6 +163,11 @@ Cluster read_manifests(const std::vector<std::string>& paths, Symbol ns) {
   });
   if (!has_pods)
     throw UserError(lacking("Pod, Deployment, StatefulSet, DaemonSet, ReplicaSet or Job", loader), manifest_remedy);
+  for (const char* kind : {"CronJob", "DeploymentConfig", "Rollout"}) {
+    if (!loader.other_kinds().contains(kind)) continue;
+    manifest.warnings.push_back(
+        {"not-judged", fmt::format("the {} under -f is not judged: that kind is not modelled", kind)});
+  }
   return manifest;
 }
 

@@ -73,6 +73,9 @@ Inputs load_inputs(const Options& options) try {
   options.snapshots.empty() ? load_from_server(options, inputs) : load_from_files(options, inputs);
   if (!options.kubernetes_version.empty()) inputs.cluster.kubernetes_version = options.kubernetes_version;
   if (!options.save_snapshot.empty()) save_snapshot(inputs.cluster, options.save_snapshot);
+  if (const auto& manifest = inputs.question.manifest) {
+    inputs.cluster.warnings.insert(inputs.cluster.warnings.end(), manifest->warnings.begin(), manifest->warnings.end());
+  }
   return inputs;
 } catch (const std::bad_alloc&) {
   throw UserError("ran out of memory while reading", "raise the memory limit; 5,000 nodes need about 300 MB");

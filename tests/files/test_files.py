@@ -69,6 +69,7 @@ def ask(plugin, tmp_path):
     pytest.param(json.dumps([LIST]).encode(), id="jq --slurp"),
     pytest.param("\n".join(map(json.dumps, LIST["items"])).encode(), id="an object a line"),
     pytest.param(yaml.safe_dump_all(LIST["items"], default_flow_style=True, explicit_start=True).encode(), id="flow"),
+    pytest.param(YAML.replace(b"\n", b"\r"), id="lone carriage returns"),
     pytest.param(b"# a note\n" + JSON, id="JSON with a comment"),
     pytest.param(gzip.compress(JSON[:999]) + gzip.compress(JSON[999:]), id="gzip in two members"),
 ])
@@ -110,6 +111,11 @@ def line_of(content, text):
     (b"kind: Pod\nmetadata: {}\n", ["metadata.name"]),
     (b"kind: Pod\nmetadata: *absent\n", ["line 2"]),
     (b"kind: Pod\nmetadata: &self {labels: *self}\n", ["alias"]),
+    (YAML.replace(b"kind: Pod", b"kind: pod"), ["spelled Pod"]),
+    (b"```yaml\n" + YAML + b"```\n", ["remove the ```"]),
+    (YAML.replace(b"name: ", "name:\u00a0".encode()), ["no-break space"]),
+    ("kind: Pod\nspec:\n\u00a0 nodeName: a\n".encode(), ["no-break space", "line 3"]),
+    (b"kind: Pod\nspec:\n\tnodeName: a\n", ["tabs"]),
     (b",\n", ["not valid YAML"]),
     (json.dumps({"whyPending": {"format": 2, "unread": {}}, **LIST}).encode(), ["format 2", "upgrade"]),
 ], ids=lambda value: value[0] if isinstance(value, list) else "")
@@ -167,6 +173,13 @@ def test_a_snapshot_in_format_1_opens_whole(plugin, tmp_path):
     assert len({item["kind"] for item in saved_items(tmp_path / "s")}) == 27
 
 
+def test_devices_in_an_api_version_of_another_shape_count_as_unread(ask, tmp_path):
+    old = {"apiVersion": "resource.k8s.io/v1beta1", "kind": "ResourceSlice", "metadata": {"name": "old"}}
+    snapshot = {**LIST, "items": [*LIST["items"], old], "whyPending": {"format": 1}}
+    assert_right_answer(ask(json.dumps(snapshot).encode(), "--save-snapshot", tmp_path / "s"))
+    assert json.loads((tmp_path / "s").read_text())["whyPending"]["unread"] == ["ResourceSlice"]
+
+
 def test_a_failed_save_leaves_the_old_file(ask, tmp_path):
     (old := tmp_path / "saved").write_text("old")
     result = ask(JSON, "--save-snapshot", old, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
@@ -180,8 +193,9 @@ def test_a_manifest_takes_the_namespace_asked_about_and_must_hold_a_workload(plu
     (tmp_path / "cluster").write_bytes(JSON)
     words = ["-f", "-", "-n", "shop", "--snapshot", tmp_path / "cluster", "-o", "json"]
     pod = "kind: Pod\nmetadata: {name: new}\nspec: {containers: [{name: c, resources: {limits: {cpu: 1}}}]}\n"
-    answer = report_of(plugin.run(*words, input="kind: Secret\nmetadata: {name: s}\n---\n" + pod))["pods"][0]
-    assert (answer["namespace"], answer["verdict"]) == ("shop", "unschedulable")
+    report = report_of(plugin.run(*words, input="kind: CronJob\nmetadata: {name: c}\n---\n" + pod))
+    assert (report["pods"][0]["namespace"], report["pods"][0]["verdict"]) == ("shop", "unschedulable")
+    assert "not-judged" in [warning["code"] for warning in report["warnings"]]
     assert_error(plugin.run(*words, input="kind: Secret\nmetadata: {name: s}\n"), "no Pod", "Secret")
 
 

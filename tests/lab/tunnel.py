@@ -18,8 +18,14 @@ class _Handler(socketserver.StreamRequestHandler):
         self.server.asked.append(self._socks() if socks else self._connect())
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.server.destination)) as far:
             other = {self.request: far, far: self.request}
+            fate, self.server.fate = self.server.fate, None
+            relayed = 0
             while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
-                other[ready].sendall(data)
+                relayed += len(data)
+                if not fate or relayed < 6000:
+                    other[ready].sendall(data)
+                elif fate == "close":
+                    break
 
     def _connect(self) -> str:
         host, login = self.rfile.readline().decode().split()[1].rpartition(":")[0], ""
@@ -40,12 +46,14 @@ class _Handler(socketserver.StreamRequestHandler):
 
 
 class Tunnel(socketserver.ThreadingTCPServer):
-    """A context manager. `asked` has the host of each connection, after any "user:password@"."""
+    """A context manager. `asked` has the host of each connection, after any "user:password@".
+
+    With a `fate` of "close" or "freeze", the first connection meets it a little after its TLS handshake."""
     daemon_threads = True
 
-    def __init__(self, destination: int):
+    def __init__(self, destination: int, fate: str | None = None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.destination = destination
+        self.destination, self.fate = destination, fate
         self.address = f"127.0.0.1:{self.server_address[1]}"
         self.asked: list[str] = []
 

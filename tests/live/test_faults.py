@@ -1,5 +1,6 @@
 """Faults between the plugin and a real API server: one that passes is ridden out, one that lasts is a clear error."""
 import itertools
+import json
 import os
 import pty
 import signal
@@ -14,6 +15,7 @@ from lab.api import wait_for
 from lab.fault_proxy import FaultProxy, Reply, status
 from lab.plugin import report_of
 from lab.small_cluster import ASK, assert_error, assert_right_answer
+from lab.tunnel import Tunnel
 
 PODS = "/api/v1/pods"
 LOGIN_PAGE = b"<html><body>Sign in</body></html>"
@@ -86,6 +88,16 @@ def test_a_fault_that_lasts_ends_in_a_clear_error(outcomes, name):
     result, requests = outcomes[name, True].result()
     assert_error(result, FAULTS[name][1])
     assert requests <= 11
+
+
+@pytest.mark.parametrize("fate", ["close", "freeze"])
+def test_the_one_http2_connection_dies_under_many_requests(plugin, small_plane, tmp_path, fate):
+    config = json.loads(small_plane.viewer.read_text())
+    with Tunnel(small_plane.port, fate) as tunnel:
+        config["clusters"][0]["cluster"]["proxy-url"] = f"http://{tunnel.address}"
+        (tmp_path / "config").write_text(json.dumps(config))
+        assert_right_answer(plugin.run(*ASK, "--kubeconfig", tmp_path / "config"))
+    assert len(tunnel.asked) > 1
 
 
 def test_retry_after_is_obeyed_unless_it_is_too_long_to_wait(plugin, small_plane):
