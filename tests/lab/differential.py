@@ -24,6 +24,7 @@ PODS_PER_CLUSTER = 10
 @dataclass
 class Tally:
     outcomes: Counter[str] = field(default_factory=Counter)
+    agreements: list[Object] = field(default_factory=list)
     disagreements: list[tuple[Object, list[str]]] = field(default_factory=list)
     asked_again: int = 0
 
@@ -54,6 +55,8 @@ def compare(plugin: Plugin, plane: ControlPlane, seeds: Iterable[int], tally: Ta
                 tally.outcomes[case["verdict"]["outcome"]] += 1
                 if problems:
                     tally.disagreements.append((case, problems))
+                else:
+                    tally.agreements.append(case)
 
 
 def main() -> int:
@@ -64,6 +67,7 @@ def main() -> int:
     parser.add_argument("--theme", action="append", choices=THEMES, help="may repeat (default: a random mix)")
     parser.add_argument("--out", type=Path, default=Path("build/disagreements.jsonl.xz"),
                         help="takes the cases that disagree, in the format of tests/verdicts (default: %(default)s)")
+    parser.add_argument("--keep", type=Path, help="takes the cases that agree, in the same format")
     args = parser.parse_args()
     releases = args.release or list(RELEASES)
     clusters = -(-args.cases // (PODS_PER_CLUSTER * len(releases)))
@@ -74,6 +78,8 @@ def main() -> int:
             compare(plugin, plane, range(args.seed, args.seed + clusters), tally, args.theme)
         if tally.disagreements:
             write_cases(args.out, (case for case, _ in tally.disagreements))
+    if args.keep:
+        write_cases(args.keep, tally.agreements)
     print(tally)
     return int(bool(tally.disagreements))
 
