@@ -22,7 +22,8 @@ struct DecodeError : std::runtime_error {
 
 // The input ends in the middle of a value.
 struct CutShort : DecodeError {
-  CutShort() : DecodeError("the data ends in the middle of an object, so it was cut short") {}
+  explicit CutShort(std::size_t at_line = 0)
+      : DecodeError("the data ends in the middle of an object, so it was cut short", at_line) {}
 };
 
 // The input is past one of the bounds in limits.h; reading it again would not help.

@@ -100,9 +100,7 @@ void JsonStream::finish() {
   consume();
   if (met_other_text()) return;
   if (place_ == Place::between_documents && trim(buffer_).empty()) return;
-  CutShort error;
-  error.line = line_ + line_breaks(buffer_);
-  throw error;
+  throw CutShort(line_ + line_breaks(buffer_));
 }
 
 std::string JsonStream::take_other_text() {

@@ -7,6 +7,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <cmath>
 #include <istream>
 #include <map>
 #include <vector>
@@ -60,6 +61,11 @@ class YamlInput : public std::streambuf {
   std::size_t unreported_ = 0;
   std::exception_ptr failure_;
 };
+
+// An identifier such as 12e45678 is a string, because it overflows.
+bool is_yaml_number(const std::string& text) {
+  return is_json_number(text) && std::isfinite(std::strtod(text.c_str(), nullptr));
+}
 
 // The members of the map, or maps, after a merge key. In a list the first map wins, so it goes last.
 std::string merged_members(std::string_view json) {
@@ -118,7 +124,7 @@ class JsonRewriter : public YAML::EventHandler {
       open_.back().has_key = true;
       return;
     }
-    if (plain && (value == "true" || value == "false" || is_json_number(value))) return leaf(mark, anchor, value);
+    if (plain && (value == "true" || value == "false" || is_yaml_number(value))) return leaf(mark, anchor, value);
     quoted_.clear();
     append_json_string(quoted_, value);
     leaf(mark, anchor, quoted_);
@@ -292,9 +298,7 @@ void rethrow_with_hint(const DecodeError& error, std::string_view text) {
   } else {
     throw;
   }
-  DecodeError hinted(fmt::format("{} ({})", error.what(), hint), error.line);
-  hinted.field = error.field;
-  throw hinted;
+  throw DecodeError(fmt::format("{} ({})", error.describe(), hint));
 }
 
 std::optional<bool> yaml_boolean(std::string_view text) {

@@ -62,8 +62,8 @@ TEST_CASE("what is skipped must still be JSON") {
 }
 
 TEST_CASE("YAML keeps its types, and merges as kubectl does") {
-  CHECK(from_yaml("{a: 1, b: '1', c: true, d: yes, e: ~, f: 1.5e3, 7: 010}") ==
-        R"({"a":1,"b":"1","c":true,"d":"yes","e":null,"f":1500,"7":"010"})"_json);
+  CHECK(from_yaml("{a: 1, b: '1', c: true, d: yes, e: ~, f: 1.5e3, 7: 010, g: 1e999}") ==
+        R"({"a":1,"b":"1","c":true,"d":"yes","e":null,"f":1500,"7":"010","g":"1e999"})"_json);
   const nlohmann::json merged = from_yaml(
       "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\n"
       "first: {<<: *a, x: 3}\nlast: {x: 3, <<: *a}\nboth: {<<: [*a, *b]}\nnone: {<<: {}, x: 3}");
