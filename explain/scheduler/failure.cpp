@@ -63,6 +63,12 @@ std::optional<std::string> try_preemption(Attempt& attempt, Decision& decision) 
       histogram.add(reported_reasons(run.remaining, cycle.behaviours));
     }
   }
+  const auto had_victims = [](const NodeVerdict& each) { return each.eviction > NodeVerdict::Eviction::no_victims; };
+  if (!attempt.rejections().empty() && std::ranges::any_of(decision.nodes, had_victims)) {
+    // The rejection ended PreFilter early, so taking a pod off a node trips over a plugin that was never prepared.
+    return R"(running RemovePod on PreFilter plugin "PodTopologySpread": )"
+           R"(reading "PreFilterPodTopologySpread" from cycleState: not found)";
+  }
   if (candidates.empty()) return histogram.message(decision.nodes.size());
   decision.preemption = best_preemption(cycle, std::move(candidates), tried);
   return std::nullopt;
