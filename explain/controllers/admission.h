@@ -12,6 +12,7 @@ struct Admitted {
   Pod pod;
   std::optional<Refusal> refusal;  // By a LimitRange or a missing class. Quotas are in quota.h.
   Doubts doubts;
+  bool is_replacement = false;  // A quota that had room for the original has room for this one.
 };
 
 // `precedent` is a stored pod of the same origin, if there is one. It stands in for classes and ranges that were not

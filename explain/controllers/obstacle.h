@@ -11,6 +11,7 @@ namespace why {
 struct Refusal {
   ObjectRef by;          // A quota, a LimitRange, or a class that does not exist.
   std::string message;   // In the server's words, or near them.
+  ResourceList wanted;   // For a quota: what one such pod uses.
   ResourceList lacking;  // For a quota: by how much each limit is too low for this pod.
   const Pod* pod = nullptr;
 };

@@ -73,7 +73,7 @@ std::string unstated_resources(const Quota& quota, const Pod& pod) {
 }
 
 std::optional<Refusal> excess(const Quota& quota, const ResourceList& used, const ResourceList& wanted) {
-  Refusal refusal{ref_to(quota)};
+  Refusal refusal{.by = ref_to(quota), .wanted = wanted};
   std::array<std::vector<std::string>, 3> columns;
   for (const auto& [name, limit] : quota.spec.hard) {
     if (wanted.get(name).is_zero() || used.get(name) + wanted.get(name) <= limit) continue;

@@ -114,6 +114,13 @@ class Run {
     std::stable_sort(result.stranded.begin(), result.stranded.end(), [](const Pod* a, const Pod* b) {
       return is_simulated(*a) != is_simulated(*b) ? is_simulated(*b) : ByName{}(a, b);
     });
+    for (const Relocation& relocation : scenario_.relocations) {
+      for (const Displacement& each : result.displaced) {
+        const bool runs_again =
+            each.replacement != nullptr && each.replacement->is_bound() && !each.replacement_preempts;
+        if (!runs_again && std::ranges::count(relocation.pods, each.pod) > 0) return;
+      }
+    }
     if (!drain_) {
       result.reached = reached && result.stranded.empty();
       return;

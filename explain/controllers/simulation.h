@@ -34,6 +34,7 @@ struct Scenario {
   std::map<ObjectRef, Update> played;  // The workloads whose controllers run. Others only replace what they lose.
   std::vector<ObjectRef> pods;         // Pods without such a workload that must get a node.
   std::vector<Admitted> submitted;     // And those that are yet to be created.
+  std::vector<Pod> written_pods;       // The first of those as a file has them, before admission.
   std::vector<Symbol> drained;
   std::vector<const Pod*> deleted;  // At the start. Their controllers replace them.
   std::vector<Relocation> relocations;

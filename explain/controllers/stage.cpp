@@ -54,7 +54,8 @@ bool Stage::create(Admitted admitted, const std::vector<VolumeClaim>& claims, bo
     refusals_.push_back(std::move(*admitted.refusal));
     return false;
   }
-  if (++growth_ > 0 && !world().knows(Kind::quota, pod.meta.ns)) result_.doubts.insert({Kind::quota, {}});
+  const bool grows = ++growth_ > 0 && !admitted.is_replacement;
+  if (grows && !world().knows(Kind::quota, pod.meta.ns)) result_.doubts.insert({Kind::quota, {}});
   for (const VolumeClaim& claim : claims) {
     if (submit_claim(world(), behaviours(), claim)) result_.assumptions.insert("new volumes are provisioned");
   }
@@ -121,9 +122,8 @@ bool Stage::create_replacements() {
            Admitted copy{replacement_for(world(), original)};
            if (!keeps_name) copy.pod.meta.name = fresh_name(original.meta.controller()->name);
            const bool is_bound = copy.pod.is_bound();
-           --growth_;  // A quota that had room for the original has room for this one in the end.
+           copy.is_replacement = true;
            const bool created = create(std::move(copy), {}, !original.is_ready() && startup_fault(world(), original));
-           ++growth_;
            if (created && !is_bound) {
              waiting_.back().replaces = position;
              result_.displaced[position].replacement = waiting_.back().pod;

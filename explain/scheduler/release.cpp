@@ -71,6 +71,7 @@ constexpr auto release_table = std::to_array<ReleaseRow>({
     {&Behaviours::resize_by_totals, {37, 0}, onward},
     {&Behaviours::sidecars_score_as_init, always, through(31)},
 
+    {&Behaviours::pending_pods_resize, {34, 0}, onward},
     {&Behaviours::affinity_label_keys, {31, 0}, onward},
     {&Behaviours::spread_label_keys_are_merged, {34, 0}, onward},
     {&Behaviours::pod_level_defaults_follow_admission, {37, 0}, onward},

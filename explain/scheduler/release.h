@@ -81,6 +81,7 @@ struct Behaviours {
 
   // The API server.
   bool affinity_label_keys = false;
+  bool pending_pods_resize = false;
   bool spread_label_keys_are_merged = false;
   bool pod_level_defaults_follow_admission = false;
 

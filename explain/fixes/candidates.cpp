@@ -1,0 +1,148 @@
+#include "explain/fixes/candidates.h"
+
+#include "explain/controllers/ownership.h"
+#include "explain/fixes/nearness.h"
+#include "explain/scheduler/reasons.h"
+
+namespace why {
+namespace {
+
+constexpr std::size_t groups_at_first = 8;
+constexpr std::size_t groups_later = 3;
+
+// Every blocker of a node must go, so proposing for its first is enough: the rest come up in the next round.
+void propose_for_node(const StuckPod& stuck, const NodeVerdict& node, Proposals& out) {
+  std::visit(Overloaded{
+                 [&](const Cordoned&) { propose_for_cordon(stuck, node, out); },
+                 [&](const UntoleratedTaint& e) { propose_for_taint(stuck, node, e, out); },
+                 [&](const SelectorMismatch& e) { propose_for_selector(stuck, node, e, out); },
+                 [&](const AffinityMismatch& e) { propose_for_node_affinity(stuck, node, e, out); },
+                 [&](const PortTaken& e) { propose_for_port(stuck, e, out); },
+                 [&](const Shortage&) { propose_for_shortage(stuck, node, out); },
+                 [&](const SkewTooHigh& e) { propose_for_skew(stuck, e, out); },
+                 [&](const MissingTopologyLabel& e) { propose_for_topology_label(stuck, e, out); },
+                 [&](const NoAffinePod& e) { propose_for_affinity(stuck, e, out); },
+                 [&](const Repelled& e) { propose_for_repulsion(stuck, e, out); },
+                 [](const auto&) {},
+             },
+             node.blockers[0].evidence);
+}
+
+std::vector<NodeVerdict> survey_nodes(const Deadlock& deadlock, Attempt& attempt) {
+  const WhatIf& world = deadlock.world;
+  const bool is_pinned = !deadlock.scenario.pin.empty() && deadlock.forecast.placed == 0;
+  const bool is_daemon = attempt.cycle().pod.is_controlled_by(Kind::daemon_set);
+  std::vector<NodeVerdict> nodes;
+  for (std::size_t i = 0; i < world.node_count(); ++i) {
+    const NodeState& node = world.node_at(i);
+    if ((is_pinned && node.name() != deadlock.scenario.pin) || (is_daemon && attempt.narrowed_out(node))) continue;
+    nodes.push_back({node.node, attempt.check(node, Attempt::Depth::everything).blockers});
+  }
+  return nodes;
+}
+
+void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy& result) {
+  const auto is_unaltered = [&](const NodeVerdict* node) {
+    const Symbol name = node->node->meta.name;
+    if (previous == nullptr) return false;
+    const auto before = previous->signatures.find(name);
+    return before != previous->signatures.end() && before->second == result.survey.signatures.at(name);
+  };
+  std::size_t groups = 0;
+  std::size_t rooms = 0;
+  for (NodeGroup& group : group_nodes(stuck.nodes)) {
+    std::erase_if(group, is_unaltered);
+    if (group.empty() || group[0]->blockers.empty()) continue;
+    if (++groups > (previous == nullptr ? groups_at_first : groups_later)) break;
+    propose_for_node(stuck, *group[0], result.proposals);
+    // Nodes that differ only in which pods they hold offer different ways out.
+    for (std::size_t i = 0; i < group.size() && i < 3; ++i) {
+      if (i > 0 && group[i]->blockers[0].as<Cordoned>() != nullptr)
+        propose_for_cordon(stuck, *group[i], result.proposals);
+      if (is_resolvable(group[i]->blockers, {.oversized_is_unresolvable = true}) && ++rooms <= 4) {
+        propose_making_room(stuck, *group[i], result.proposals);
+        result.evaluations += static_cast<std::int64_t>(stuck.nodes.size());
+      }
+    }
+  }
+  if (groups == 0) return;
+  if (rooms > 0) propose_priority(stuck, result.proposals);
+  if (!stuck.pod.is_controlled_by(Kind::daemon_set) && stuck.scenario.pin.empty()) {
+    result.no_shape_helps = !propose_new_nodes(stuck, result.proposals) && stuck.pod.spec.resource_claims.empty();
+  }
+}
+
+void propose_for_pod(const Deadlock& deadlock, const Pod& pod, const Survey* previous, Candidacy& result) {
+  const ObjectRef target = workload_of(deadlock.world, pod).value_or(ref_to(pod));
+  Attempt attempt(deadlock.scheduler.cycle_for(deadlock.world, pod));
+  const std::vector<NodeVerdict> nodes = survey_nodes(deadlock, attempt);
+  result.evaluations += 4 * static_cast<std::int64_t>(nodes.size());
+  Survey& survey = result.survey;
+  survey.target = target;
+  for (const NodeVerdict& node : nodes)
+    survey.signatures[node.node->meta.name] = signature_of(node.blockers) + node.blockers.size();
+  const bool has_profile = deadlock.scheduler.profile_for(pod) != nullptr;
+  survey.other_signature += 31 * attempt.holds().size() + 997 * attempt.rejections().size() + (has_profile ? 0 : 7919);
+  const bool all_is_new = previous == nullptr || previous->target != target || previous->placed < survey.placed ||
+                          previous->other_signature != survey.other_signature;
+
+  const Workload* workload = deadlock.world.workload(target);
+  const int waiting =
+      std::max(static_cast<int>(deadlock.forecast.stranded.size()), workload != nullptr ? workload->replicas() : 1);
+  const StuckPod stuck{deadlock, pod,    target, written_spec(deadlock.scenario, target).value_or(pod.spec),
+                       nodes,    waiting};
+  Proposals& out = result.proposals;
+  if (!has_profile) {
+    if (all_is_new) propose_scheduler_name(stuck, out);
+  } else if (!attempt.holds().empty()) {
+    if (all_is_new && !pod.spec.gates.empty()) propose_for_gates(stuck, out);
+  } else if (!attempt.rejections().empty()) {
+    const Blocker& first = attempt.rejections()[0];
+    if (const auto* claim = first.as<UnusableClaim>(); claim != nullptr && all_is_new)
+      propose_for_claim(stuck, *claim, out);
+    if (first.plugin == Plugin::node_affinity && !nodes.empty()) propose_for_node_affinity(stuck, nodes[0], {}, out);
+  } else {
+    propose_for_nodes(stuck, all_is_new ? nullptr : previous, result);
+  }
+}
+
+}  // namespace
+
+const Pod* telling_pod(const Forecast& forecast) {
+  const std::vector<const Pod*>& pods = forecast.stranded;
+  if (pods.empty()) return nullptr;
+  const std::optional<ObjectRef> workload = workload_of(forecast.end, *pods[0]);
+  const auto is_newest = [&](const Pod* pod) {
+    return workload && workload_of(forecast.end, *pod) == workload &&
+           (is_simulated(*pod) || is_current_revision(forecast.end, *workload, *pod));
+  };
+  const auto newest = std::find_if(pods.rbegin(), pods.rend(), is_newest);
+  return newest != pods.rend() ? *newest : pods[0];
+}
+
+Candidacy candidates_at(const Deadlock& deadlock, const Survey* previous) {
+  const Forecast& forecast = deadlock.forecast;
+  Candidacy result;
+  result.survey.placed = forecast.placed;
+  for (const Obstacle& obstacle : forecast.obstacles) {
+    const auto* refusal = std::get_if<Refusal>(&obstacle);
+    result.survey.other_signature =
+        result.survey.other_signature * 131 + obstacle.index() + 1 +
+        (refusal != nullptr ? refusal->by.name.hash() + std::hash<std::string>{}(refusal->message) : 0);
+  }
+  const Pod* pod = telling_pod(forecast);
+  if (pod != nullptr) propose_for_pod(deadlock, *pod, previous, result);
+  const bool has_altered = previous == nullptr || !result.proposals.empty() || previous->placed < forecast.placed ||
+                           previous->other_signature != result.survey.other_signature ||
+                           previous->signatures != result.survey.signatures;
+  if (!has_altered) return result;
+
+  for (const Obstacle& obstacle :
+       std::span(forecast.obstacles).first(std::min<std::size_t>(forecast.obstacles.size(), 3))) {
+    propose_for_obstacle(deadlock, obstacle, result.proposals);
+  }
+  for (const auto& entry : deadlock.scenario.played) propose_for_rollout(deadlock, entry.first, result.proposals);
+  return result;
+}
+
+}  // namespace why

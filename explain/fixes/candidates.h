@@ -1,0 +1,29 @@
+#pragma once
+
+#include "explain/fixes/proposal.h"
+
+namespace why {
+
+// What was in the way at one deadlock, to tell later whether a change altered anything.
+struct Survey {
+  std::optional<ObjectRef> target;                     // Of the pod that was looked at.
+  std::unordered_map<Symbol, std::size_t> signatures;  // By node.
+  std::size_t other_signature = 0;                     // Of the pod's own blockers and the obstacles.
+  int placed = 0;
+};
+
+struct Candidacy {
+  Proposals proposals;
+  Survey survey;
+  bool no_shape_helps = false;  // No node like today's would take the pod.
+  std::int64_t evaluations = 0;
+};
+
+// Reads the evidence at a deadlock, and proposes changes. After `previous`, proposes only for what has altered since:
+// a further change is worth trying only where the last one did something.
+Candidacy candidates_at(const Deadlock& deadlock, const Survey* previous);
+
+// The stranded pod that says most about what the workload now wants; null if none is.
+const Pod* telling_pod(const Forecast& forecast);
+
+}  // namespace why

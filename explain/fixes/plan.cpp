@@ -1,0 +1,211 @@
+#include "explain/controllers/budgets.h"
+#include "explain/controllers/claims.h"
+#include "explain/controllers/ownership.h"
+#include "explain/fixes/change.h"
+#include "explain/fixes/edits.h"
+#include "explain/fixes/new_nodes.h"
+#include "explain/fixes/taints.h"
+#include "explain/model/names.h"
+
+namespace why {
+namespace {
+
+// Applies one change to a plan. Edits of pods and workloads are gathered, so that each object is patched once.
+class Planner {
+ public:
+  Planner(const Scheduler& scheduler, const Scenario& base, const std::set<ObjectRef>& in_file)
+      : scheduler_(scheduler), in_file_(in_file), plan_{base} {}
+
+  bool operator()(const EditPods& change) {
+    if (change.target.kind == Kind::pod) {
+      pod_edits_[change.target].push_back(change.edit);
+      return true;
+    }
+    Workload* workload = draft(change.target);
+    if (workload == nullptr) return false;
+    const PodSpec before = workload->spec.pod_template.spec;
+    change.edit(workload->spec.pod_template.spec);
+    if (change.mends_release) plan_.scenario.played[change.target].may_mend_release = true;
+    return before != workload->spec.pod_template.spec;
+  }
+
+  bool operator()(const EditWorkload& change) {
+    Workload* workload = draft(change.target);
+    if (workload != nullptr) change.edit(workload->spec);
+    return workload != nullptr;
+  }
+
+  bool operator()(const Rollback& change) {
+    const auto* set = world().find<ReplicaSet>(change.deployment.ns, change.replica_set);
+    plan_.scenario.played[change.deployment].rollback_to = change.replica_set;
+    plan_.steps.emplace_back(RollbackStep{change.deployment, revision_of(*set)});
+    warn_if_managed(plan_, change.deployment, world().workload(change.deployment)->meta);
+    return true;
+  }
+
+  bool operator()(const EditBudget& change) {
+    Budget budget = *world().find<Budget>(change.target.ns, change.target.name);
+    patch(change.target, budget.meta, PatchMaker::between(budget.spec, change.spec, {"spec"}));
+    budget.spec = change.spec;
+    world().put(std::move(budget));
+    return true;
+  }
+
+  bool operator()(const DeleteBudget& change) {
+    Budget budget = *world().find<Budget>(change.target.ns, change.target.name);
+    warn_if_managed(plan_, change.target, budget.meta);
+    budget.spec.selector.reset();
+    world().put(std::move(budget));
+    plan_.steps.emplace_back(DeleteStep{{change.target}});
+    return true;
+  }
+
+  bool operator()(const RaiseQuota& change) {
+    const Quota& before = *world().find<Quota>(change.target.ns, change.target.name);
+    Quota quota = before;
+    for (const auto& [name, amount] : change.by) quota.spec.hard[name] += amount;
+    patch(change.target, quota.meta, PatchMaker::between(before.spec, quota.spec, {"spec"}));
+    world().put(std::move(quota));
+    return true;
+  }
+
+  bool operator()(const SetClaimClass& change) {
+    const auto* before = world().find<VolumeClaim>(change.target.ns, change.target.name);
+    if (before == nullptr) return false;
+    VolumeClaim claim = *before;
+    claim.spec.storage_class = change.storage_class;
+    patch(change.target, claim.meta, PatchMaker::between(before->spec, claim.spec, {"spec"}),
+          before->spec.storage_class ? PatchStep::How::recreate : PatchStep::How::in_place);
+    const bool needs_provisioner = submit_claim(world(), scheduler_.behaviours(), claim);
+    if (needs_provisioner && !world().find<StorageClass>({}, change.storage_class)->waits_for_consumer()) {
+      plan_.unproven_because.emplace_back("the provisioner makes the volume where the pod can reach it");
+    }
+    return true;
+  }
+
+  bool operator()(const Uncordon& change) {
+    plan_.steps.emplace_back(CordonStep{change.node, false});
+    return edit_node(change.node, [](Node& node) { node = with_cordon(node, false); });
+  }
+
+  bool operator()(const LabelNode& change) {
+    plan_.steps.emplace_back(LabelStep{change.node, change.key, change.value});
+    return edit_node(change.node, [&](Node& node) { node.meta.labels.edit()[change.key] = change.value; });
+  }
+
+  bool operator()(const RepairNode& change) {
+    plan_.unproven_because.push_back(fmt::format("{} recovers", change.node));
+    return edit_node(change.node, [](Node& node) {
+      std::erase_if(node.spec.taints, [](const Taint& taint) { return !ailment_of(taint).empty(); });
+      node.status.conditions.clear();
+    });
+  }
+
+  bool operator()(const AddNodes& change) {
+    for (int i = 0; i < change.count; ++i) {
+      const NodeShape& shape = change.shapes[static_cast<std::size_t>(i) % change.shapes.size()];
+      if (world().node(shape.like) == nullptr) return false;
+      plan_.new_nodes.push_back(add_node_like(world(), scheduler_.behaviours(), shape));
+      plan_.scenario.opened.insert(plan_.new_nodes.back().meta.name);
+    }
+    return true;
+  }
+
+  bool operator()(const MovePods& change) {
+    if (world().node(change.node) == nullptr) return false;
+    WhatIf meanwhile = world();
+    Doubts doubts;
+    std::map<Symbol, DeleteStep> by_namespace;
+    std::set<ObjectRef> owners;
+    for (const Pod* pod : change.pods) {
+      if (is_simulated(*pod) || !meanwhile.contains(*pod) || eviction_obstacle(meanwhile, *pod, doubts)) return false;
+      meanwhile.remove_pod(*pod);
+      by_namespace[pod->meta.ns].objects.push_back(ref_to(*pod));
+      const std::optional<ObjectRef> owner = workload_of(world(), *pod);
+      if (owner && owner->kind == Kind::stateful_set)
+        owners.insert(*owner);  // Its pod returns only once the old is gone.
+    }
+    if (!doubts.empty()) plan_.unproven_because.emplace_back("no disruption budget forbids the move");
+    const bool is_cordoned = world().node(change.node)->node->spec.unschedulable;
+    if (!is_cordoned) plan_.steps.emplace_back(CordonStep{change.node, true});
+    for (const auto& entry : by_namespace) plan_.steps.emplace_back(entry.second);
+    for (const ObjectRef& owner : owners) plan_.steps.emplace_back(AwaitStep{owner});
+    if (!is_cordoned) plan_.steps.emplace_back(CordonStep{change.node, false});
+    plan_.scenario.relocations.push_back({change.node, change.pods});
+    return true;
+  }
+
+  bool operator()(const DeletePods& change) {
+    for (const Pod* pod : change.pods) {
+      if (is_simulated(*pod) || !world().contains(*pod)) return false;
+      const bool is_stuck = pod->meta.terminating();
+      if (is_stuck && !pod->meta.finalizers.empty()) {
+        plan_.steps.emplace_back(PatchStep{ref_to(*pod), {{"remove", {"metadata", "finalizers"}, ""}}});
+      }
+      plan_.steps.emplace_back(DeleteStep{{ref_to(*pod)}, is_stuck});
+      if (is_stuck) {
+        world().remove_pod(*pod);
+        plan_.scenario.opened.insert(pod->spec.node_name);
+      } else {
+        plan_.scenario.deleted.push_back(pod);
+      }
+    }
+    return true;
+  }
+
+  std::optional<Plan> finish() {
+    for (const auto& entry : drafts_) {
+      if (!plan_workload_edit(plan_, entry.first, entry.second, in_file_.contains(entry.first))) return std::nullopt;
+    }
+    for (const auto& entry : pod_edits_) {
+      const bool in_file = in_file_.contains(entry.first);
+      if (!plan_pod_edit(plan_, scheduler_.behaviours(), entry.first, entry.second, in_file)) return std::nullopt;
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  WhatIf& world() { return plan_.scenario.world; }
+
+  Workload* draft(const ObjectRef& ref) {
+    const Workload* stored = world().workload(ref);
+    return stored != nullptr ? &drafts_.try_emplace(ref, *stored).first->second : nullptr;
+  }
+
+  void patch(const ObjectRef& ref, const Metadata& meta, Patch operations,
+             PatchStep::How how = PatchStep::How::in_place) {
+    if (!in_file_.contains(ref)) warn_if_managed(plan_, ref, meta);
+    plan_.steps.emplace_back(
+        PatchStep{ref, std::move(operations), in_file_.contains(ref) ? PatchStep::How::in_file : how});
+  }
+
+  template <class Edit>
+  bool edit_node(Symbol name, const Edit& edit) {
+    const NodeState* state = world().node(name);
+    if (state == nullptr || world().cluster().find<Node>({}, name) == nullptr) return false;
+    Node node = *state->node;
+    edit(node);
+    world().put_node(std::move(node));
+    plan_.scenario.opened.insert(name);
+    return true;
+  }
+
+  const Scheduler& scheduler_;
+  const std::set<ObjectRef>& in_file_;
+  Plan plan_;
+  std::map<ObjectRef, Workload> drafts_;
+  std::map<ObjectRef, std::vector<std::function<void(PodSpec&)>>> pod_edits_;
+};
+
+}  // namespace
+
+std::optional<Plan> make_plan(const Scheduler& scheduler, const Scenario& base, std::span<const Change> changes,
+                              const std::set<ObjectRef>& in_file) {
+  Planner planner(scheduler, base, in_file);
+  for (const Change& change : changes) {
+    if (!std::visit(planner, change)) return std::nullopt;
+  }
+  return planner.finish();
+}
+
+}  // namespace why

@@ -1,0 +1,184 @@
+#include <cmath>
+
+#include "explain/fixes/proposal.h"
+#include "explain/model/display.h"
+#include "explain/model/names.h"
+#include "explain/model/text.h"
+
+namespace why {
+namespace {
+
+constexpr std::int64_t mebibyte = 1 << 20;
+
+// One new request. Without a container it is the pod's own.
+struct NewRequest {
+  Symbol container;
+  Symbol resource;
+  std::int64_t amount = 0;
+  std::optional<std::int64_t> limit;
+};
+
+void set_requests(PodSpec& spec, const std::vector<NewRequest>& requests) {
+  const auto set = [](Resources& resources, const NewRequest& request) {
+    resources.requests[request.resource] = quantity_of(request.resource, request.amount);
+    if (request.limit) resources.limits[request.resource] = quantity_of(request.resource, *request.limit);
+  };
+  for (const NewRequest& request : requests) {
+    if (request.container.empty()) set(spec.resources.edit(), request);
+    for (auto* list : {&spec.containers, &spec.init_containers}) {
+      if (std::ranges::count(**list, request.container, &Container::name) == 0) continue;
+      set(std::ranges::find(list->edit(), request.container, &Container::name)->resources, request);
+    }
+  }
+}
+
+std::string describe_requests(const std::vector<NewRequest>& requests, const PodSpec& spec) {
+  const bool names_containers = spec.containers.size() + spec.init_containers.size() > 1;
+  std::vector<std::string> parts;
+  for (const NewRequest& request : requests) {
+    const std::string where = request.container.empty() ? " for the pod" : fmt::format(" in {}", request.container);
+    parts.push_back(fmt::format("{} {}{}", quantity_of(request.resource, request.amount).str(), request.resource,
+                                names_containers || request.container.empty() ? where : ""));
+  }
+  return listed(parts);
+}
+
+std::int64_t rounded_down(Symbol resource, std::int64_t amount) {
+  const bool in_bytes = resource == names::memory || resource == names::ephemeral_storage;
+  return in_bytes && amount >= mebibyte ? amount / mebibyte * mebibyte : amount;
+}
+
+// Brings the pod's total for `resource` down to `total`, by the containers that matter. Empty if that cannot be done.
+std::vector<NewRequest> shrink_to(const PodSpec& spec, const PodSpec& written, Symbol resource, std::int64_t total) {
+  const auto request_of = [&](const Container& each) {
+    return amount_of(resource, each.resources.requests.get(resource));
+  };
+  const auto is_ours = [&](const Container& each) {
+    return std::ranges::count(*written.containers, each.name, &Container::name) +
+               std::ranges::count(*written.init_containers, each.name, &Container::name) >
+           0;
+  };
+  const std::int64_t room = total - amount_of(resource, spec.overhead->get(resource));
+  std::vector<NewRequest> requests;
+  std::map<Symbol, std::int64_t> now;
+  const auto lower = [&](Symbol container, std::int64_t amount) {
+    now[container] = rounded_down(resource, amount);
+    // An extended resource's request must equal its limit.
+    requests.push_back(
+        {container, resource, now[container], is_scalar_resource(resource) ? std::optional(amount) : std::nullopt});
+  };
+  if (amount_of(resource, spec.resources->requests.get(resource)) > room) lower({}, room);
+  const std::int64_t allowed = now.contains({}) ? now[{}] : room;
+
+  std::vector<const Container*> running;
+  for (const Container& each : spec.containers) running.push_back(&each);
+  for (const Container& each : spec.init_containers) {
+    if (each.is_sidecar()) running.push_back(&each);
+  }
+  std::int64_t excess = -allowed;
+  for (const Container* each : running) excess = wrapping_add(excess, request_of(*each));
+  std::erase_if(running, [&](const Container* each) { return !is_ours(*each) || request_of(*each) == 0; });
+  std::stable_sort(running.begin(), running.end(), [&](auto* a, auto* b) { return request_of(*a) > request_of(*b); });
+  // The largest alone gives way if it can stay the largest; otherwise all do, in proportion.
+  if (excess > 0 && running.size() > 1 && request_of(*running[0]) - excess >= request_of(*running[1]))
+    running.resize(1);
+  double sum = 0;
+  for (const Container* each : running) sum += static_cast<double>(request_of(*each));
+  for (const Container* each : excess > 0 ? running : std::vector<const Container*>()) {
+    const double share = std::ceil(static_cast<double>(excess) * (static_cast<double>(request_of(*each)) / sum));
+    lower(each->name, running.size() == 1 ? request_of(*each) - excess
+                                          : request_of(*each) - static_cast<std::int64_t>(std::min(share, 9e18)));
+  }
+  std::int64_t sidecars = 0;
+  for (const Container& each : spec.init_containers) {
+    if (each.is_sidecar()) {
+      sidecars = wrapping_add(sidecars, now.contains(each.name) ? now[each.name] : request_of(each));
+    } else if (request_of(each) > wrapping_subtract(allowed, sidecars) && is_ours(each)) {
+      lower(each.name, wrapping_subtract(allowed, sidecars));
+    }
+  }
+  if (std::ranges::any_of(requests, [](const NewRequest& each) { return each.amount <= 0; })) requests.clear();
+  return requests;
+}
+
+// "150" for 150m of cpu, or "512Gi" for 512Mi of memory.
+void propose_unit_slip(const StuckPod& stuck, const Shortage& e, Proposals& out) {
+  if (e.resource != names::cpu && e.resource != names::memory) return;
+  std::int64_t largest = 0;
+  for (std::size_t i = 0; i < stuck.world.node_count(); ++i)
+    largest = std::max(largest, stuck.world.node_at(i).allocatable.get(e.resource));
+  const std::int64_t factor = e.resource == names::cpu ? 1000 : 1024;
+  const std::int64_t unit = e.resource == names::cpu ? 1000 : 1024 * mebibyte;
+  const auto is_slip = [&](std::int64_t amount) {
+    return amount / 4 > largest && amount % unit == 0 && amount / unit >= 50;
+  };
+  std::vector<NewRequest> requests;
+  std::string was;
+  for (const auto* list : {&stuck.pod.spec.containers, &stuck.pod.spec.init_containers}) {
+    for (const Container& each : *list) {
+      const std::int64_t request = amount_of(e.resource, each.resources.requests.get(e.resource));
+      const std::int64_t limit = amount_of(e.resource, each.resources.limits.get(e.resource));
+      if (!is_slip(request)) continue;
+      requests.push_back(
+          {each.name, e.resource, request / factor, is_slip(limit) ? std::optional(limit / factor) : std::nullopt});
+      was = show_amount(e.resource, request);
+    }
+  }
+  if (requests.empty()) return;
+  out.push_back(stuck.edit({"correct-unit", Harm::slip, Risk::low,
+                            fmt::format("request {} instead of {}", describe_requests(requests, stuck.pod.spec), was),
+                            requests[0].limit ? "Right only if the unit was a slip; the limit is corrected likewise."
+                                              : "Right only if the unit was a slip."},
+                           [requests](PodSpec& spec) { set_requests(spec, requests); }));
+}
+
+}  // namespace
+
+void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Proposals& out) {
+  std::vector<Shortage> shortages;
+  for (const Blocker& blocker : node.blockers) {
+    if (const auto* shortage = blocker.as<Shortage>()) shortages.push_back(*shortage);
+  }
+  for (const Shortage& shortage : shortages) propose_unit_slip(stuck, shortage, out);
+  if (std::ranges::any_of(shortages, [&](const Shortage& each) {
+        return each.resource == names::pods || each.resource.view().starts_with("hugepages-") || each.free <= 0 ||
+               shrink_to(stuck.pod.spec, stuck.written, each.resource, each.free).empty();
+      })) {
+    return;
+  }
+
+  // The mildest variant takes all that is free here; several replicas may need less each. The dial turns the first
+  // resource down in round steps, and the others in proportion.
+  const Shortage lead = shortages[0];
+  std::int64_t step = lead.resource == names::cpu ? 10 : (is_scalar_resource(lead.resource) ? 1 : mebibyte);
+  while (lead.free / step > 640) step *= lead.resource == names::cpu ? 5 : 2;
+  const std::int64_t steps = (lead.free - 1) / step;
+  const auto variant = [=, spec = stuck.pod.spec, written = stuck.written, target = stuck.target](int degree) {
+    const std::int64_t total = degree == 0 ? lead.free : (steps + 1 - degree) * step;
+    const double scale = static_cast<double>(total) / static_cast<double>(lead.free);
+    std::vector<NewRequest> requests;
+    double kept = 1;
+    for (const Shortage& each : shortages) {
+      const auto amount = each.resource == lead.resource
+                              ? total
+                              : std::max<std::int64_t>(1, std::llround(static_cast<double>(each.free) * scale));
+      for (const NewRequest& request : shrink_to(spec, written, each.resource, std::min(amount, each.free)))
+        requests.push_back(request);
+      kept = std::min(kept, static_cast<double>(amount) / static_cast<double>(each.wanted));
+    }
+    const bool only_cpu = shortages.size() == 1 && lead.resource == names::cpu;
+    const bool is_drastic = kept < 0.25 && lead.wanted <= lead.allocatable;
+    return Proposal{
+        "lower-request",
+        is_drastic ? Harm::last_resort : Harm::gives_up,
+        kept < 0.5 ? Risk::high : Risk::medium,
+        fmt::format("request {}", describe_requests(requests, spec)),
+        fmt::format("The pod asked for {} {} in all: {}", show_amount(lead.resource, lead.wanted), lead.resource,
+                    only_cpu ? "it gets less under load." : "if it needs that much, it fails or is evicted."),
+        {EditPods{target, [requests](PodSpec& edited) { set_requests(edited, requests); }}}};
+  };
+  // A tenth of what is free is as low as the dial goes.
+  out.push_back(with_dial(stuck.waiting > 1 ? static_cast<int>(steps - steps / 10 + 1) : 1, variant));
+}
+
+}  // namespace why

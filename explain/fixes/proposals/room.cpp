@@ -1,0 +1,181 @@
+#include "explain/controllers/blueprint.h"
+#include "explain/controllers/budgets.h"
+#include "explain/controllers/drain.h"
+#include "explain/controllers/health.h"
+#include "explain/controllers/ownership.h"
+#include "explain/fixes/proposal.h"
+#include "explain/model/display.h"
+#include "explain/model/text.h"
+
+// Making room by taking other pods away: moving them, deleting them, or preempting them.
+namespace why {
+namespace {
+
+constexpr std::size_t most_pods_to_remove = 3;
+
+// The fewest of `candidates` without which the pod fits the node; empty if even all of them are not enough.
+std::vector<const Pod*> pods_in_the_way(const StuckPod& stuck, const NodeState& node,
+                                        std::vector<Resident> candidates) {
+  if (candidates.empty()) return {};
+  Attempt attempt(stuck.scheduler.cycle_for(stuck.world, stuck.pod));
+  NodeState trial = node;
+  const auto take_off = [&](const Resident& other) {
+    trial.remove(*other.pod);
+    attempt.adjust(*other.pod, *node.node, -1);
+  };
+  for (const Resident& other : candidates) take_off(other);
+  if (!attempt.passes(trial)) return {};
+  // Put back the important and the small first, so that what remains is few and matters least.
+  std::sort(candidates.begin(), candidates.end(), [](const Resident& a, const Resident& b) {
+    const auto order = [](const Resident& r) {
+      return std::tuple(-std::int64_t{r.priority}, r.load->request.cpu, r.load->request.memory, r.pod->meta.name);
+    };
+    return order(a) < order(b);
+  });
+  std::vector<const Pod*> pods;
+  for (const Resident& other : candidates) {
+    trial.add(other);
+    attempt.adjust(*other.pod, *node.node, 1);
+    if (attempt.passes(trial)) continue;
+    take_off(other);
+    pods.push_back(other.pod);
+  }
+  return pods;
+}
+
+bool fits_elsewhere(const StuckPod& stuck, const Pod& pod, Symbol home) {
+  const Pod& replacement = stuck.world.keep(replacement_for(stuck.world, pod));
+  if (replacement.is_bound() || stuck.scheduler.profile_for(replacement) == nullptr) return false;
+  WhatIf without = stuck.world;
+  without.remove_pod(pod);
+  Attempt attempt(stuck.scheduler.cycle_for(without, replacement));
+  for (std::size_t i = 0; i < without.node_count() && attempt.rejections().empty(); ++i) {
+    if (without.node_at(i).name() != home && attempt.passes(without.node_at(i))) return true;
+  }
+  return false;
+}
+
+std::string names_of(const std::vector<const Pod*>& pods, Symbol home) {
+  std::vector<std::string> shown;
+  shown.reserve(pods.size());
+  for (const Pod* pod : pods) shown.push_back(show_pod(*pod, home));
+  return listed(shown);
+}
+
+void propose_moves(const StuckPod& stuck, const NodeState& node, Proposals& out) {
+  std::vector<Resident> movable = node.residents;
+  std::erase_if(movable, [&](const Resident& other) {
+    const Pod& pod = *other.pod;
+    Doubts unused;
+    const bool is_replaced = (pod.is_controlled_by(Kind::replica_set) || pod.is_controlled_by(Kind::stateful_set)) &&
+                             !is_bare(stuck.world, pod);
+    return !is_replaced || !pod.is_active() || is_simulated(pod) || stuck.is_sibling(pod) ||
+           eviction_obstacle(stuck.world, pod, unused);
+  });
+  // Only those that are chosen are looked into; one with nowhere to go is struck off, and the choice made again.
+  for (int attempts = 0; attempts < 4; ++attempts) {
+    const std::vector<const Pod*> pods = pods_in_the_way(stuck, node, movable);
+    if (pods.empty() || pods.size() > most_pods_to_remove) return;
+    const auto is_stuck_here = [&](const Resident& other) {
+      return std::ranges::count(pods, other.pod) > 0 && !fits_elsewhere(stuck, *other.pod, node.name());
+    };
+    if (std::erase_if(movable, is_stuck_here) > 0) continue;
+    out.push_back({"move-pods",
+                   Harm::keeps_intent,
+                   Risk::medium,
+                   fmt::format("move {} off {}", names_of(pods, stuck.pod.meta.ns), node.name()),
+                   fmt::format("{} is cordoned meanwhile, so that what leaves does not come back.", node.name()),
+                   {MovePods{node.name(), pods}}});
+    return;
+  }
+}
+
+}  // namespace
+
+Proposal forced_deletion(const WhatIf& world, const std::vector<const Pod*>& pods, Symbol home) {
+  const NodeState* state = world.node(pods[0]->spec.node_name);
+  const bool node_is_down = state != nullptr && state->node->is_down();
+  return {"force-delete-pod",
+          Harm::keeps_intent,
+          Risk::high,
+          fmt::format("force the deletion of {}, stuck terminating", names_of(pods, home)),
+          node_is_down ? fmt::format("First make sure that {} is really off, or two copies may run; if it is gone for "
+                                     "good, delete the node.",
+                                     state->name())
+                       : "Whatever its kubelet or its finalizers were waiting for is skipped.",
+          {DeletePods{pods}}};
+}
+
+void propose_making_room(const StuckPod& stuck, const NodeVerdict& verdict, Proposals& out) {
+  const WhatIf& world = stuck.world;
+  const NodeState& node = *world.node(verdict.node->meta.name);
+  const Symbol home = stuck.pod.meta.ns;
+  const auto residents_where = [&](const auto& test) {
+    std::vector<Resident> chosen;
+    std::copy_if(node.residents.begin(), node.residents.end(), std::back_inserter(chosen),
+                 [&](const Resident& other) { return !is_simulated(*other.pod) && test(*other.pod); });
+    return chosen;
+  };
+  propose_moves(stuck, node, out);
+
+  // A rule or a claim may be held from another node.
+  std::vector<const Pod*> overdue =
+      pods_in_the_way(stuck, node, residents_where([&](const Pod& pod) { return has_overstayed(world, pod); }));
+  std::vector<const Pod*> bare = pods_in_the_way(stuck, node, residents_where([&](const Pod& pod) {
+                                                   return pod.is_active() && is_bare(world, pod) &&
+                                                          !stays_through_drain(pod) &&
+                                                          pod.priority() <= stuck.pod.priority();
+                                                 }));
+  for (const Blocker& blocker : verdict.blockers) {
+    const Pod* holder = blocker.as<Repelled>() != nullptr ? blocker.as<Repelled>()->other : nullptr;
+    if (const auto* use = blocker.as<ClaimInUse>()) holder = use->holder;
+    if (holder == nullptr || holder->spec.node_name == node.name()) continue;
+    if (overdue.empty() && has_overstayed(world, *holder)) overdue = {holder};
+    if (bare.empty() && holder->is_active() && is_bare(world, *holder) && blocker.as<ClaimInUse>() != nullptr)
+      bare = {holder};
+  }
+  if (!overdue.empty()) out.push_back(forced_deletion(world, overdue, home));
+  if (!bare.empty() && bare.size() <= most_pods_to_remove) {
+    out.push_back({"delete-pod",
+                   Harm::last_resort,
+                   Risk::high,
+                   fmt::format("delete {}", names_of(bare, home)),
+                   "Only if that work can be thrown away.",
+                   {DeletePods{bare}}});
+  }
+}
+
+void propose_priority(const StuckPod& stuck, Proposals& out) {
+  const bool is_node_agent = stuck.target.kind == Kind::daemon_set || stuck.pod.is_controlled_by(Kind::daemon_set);
+  std::vector<const PriorityClass*> classes = stuck.world.list<PriorityClass>();
+  std::erase_if(classes, [](const PriorityClass* each) { return each->meta.name.view().starts_with("system-"); });
+  if (is_node_agent || stuck.pod.meta.ns == "kube-system") {
+    classes.push_back(
+        priority_class_named(stuck.world, is_node_agent ? "system-node-critical" : "system-cluster-critical"));
+  }
+  const std::int32_t floor =
+      std::max(stuck.world.lowest_priority(),
+               stuck.pod.priority() -
+                   (stuck.pod.spec.preemption_policy == "Never" && stuck.pod.priority() > -2'000'000'000 ? 1 : 0));
+  std::erase_if(classes,
+                [&](const PriorityClass* each) { return each->value <= floor || each->preemption_policy == "Never"; });
+  std::stable_sort(classes.begin(), classes.end(), [](const auto* a, const auto* b) { return a->value < b->value; });
+  if (classes.empty()) return;
+  out.push_back(
+      with_dial(static_cast<int>(classes.size()), [classes, is_node_agent, target = stuck.target](int degree) {
+        const Symbol name = classes[static_cast<std::size_t>(degree)]->meta.name;
+        // A node agent has no other node to go to, which is what priorities are for.
+        return Proposal{"raise-priority",
+                        is_node_agent ? Harm::keeps_intent : Harm::gives_up,
+                        Risk::high,
+                        fmt::format("give it the PriorityClass {}", name),
+                        "From now on it preempts pods of lower priority.",
+                        {EditPods{target, [name](PodSpec& spec) {
+                                    spec.priority_class = name;
+                                    spec.priority.reset();
+                                    spec.preemption_policy = {};
+                                  }}}};
+      }));
+}
+
+}  // namespace why

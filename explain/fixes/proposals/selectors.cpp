@@ -1,0 +1,126 @@
+#include "explain/fixes/proposal.h"
+#include "explain/model/display.h"
+#include "explain/model/names.h"
+
+namespace why {
+namespace {
+
+// Labels that the kubelet, a cloud or a device plugin states as facts. Setting one by hand would be a lie.
+bool is_owned_label(Symbol key) {
+  const std::string_view name = key;
+  const std::size_t slash = name.find('/');
+  const std::string_view domain = slash == std::string_view::npos ? "" : name.substr(0, slash);
+  static constexpr auto owners = std::to_array<std::string_view>(
+      {"kubernetes.io", "k8s.io", "k8s.aws", "amazonaws.com", "aws.com", "google.com", "gke.io", "azure.com",
+       "karpenter.sh", "nvidia.com", "amd.com", "eksctl.io", "openshift.io"});
+  return name == "agentpool" || domain.starts_with("topology.") ||
+         std::ranges::any_of(owners, [&](std::string_view owner) { return domain.ends_with(owner); });
+}
+
+Proposal weakening(std::string kind, Symbol key, std::string summary) {
+  const bool is_platform = key.view().ends_with("kubernetes.io/arch") || key.view().ends_with("kubernetes.io/os");
+  return {std::move(kind), is_platform ? Harm::last_resort : Harm::gives_up, is_platform ? Risk::high : Risk::medium,
+          std::move(summary),
+          is_platform ? "Its images may not run on the other platform."
+                      : "It may then run on nodes that the rule was meant to avoid."};
+}
+
+void propose_label(const StuckPod& stuck, const NodeVerdict& node, Symbol key, Symbol value, Proposals& out) {
+  if (is_owned_label(key) || node.node->label(key) != nullptr || stuck.target.kind == Kind::daemon_set) return;
+  const Symbol name = node.node->meta.name;
+  out.push_back({"label-node",
+                 Harm::gives_up,
+                 Risk::medium,
+                 fmt::format("label {} with {}", name, show_label(key, value)),
+                 fmt::format("Only if that is true of {}: other pods that select it will go there too.", name),
+                 {LabelNode{name, key, value}}});
+}
+
+// Calls `edit` on the terms that hold `test`, with its position there.
+template <class Edit>
+std::function<void(PodSpec&)> editing_requirement(const Requirement& test, Edit edit) {
+  return [test, edit](PodSpec& spec) {
+    std::optional<NodeSelector>& required = spec.affinity.edit().node.required;
+    if (!required) return;
+    for (NodeSelectorTerm& term : required->terms) {
+      for (std::vector<Requirement>* tests : {&term.match_expressions, &term.match_fields}) {
+        const auto found = std::ranges::find(*tests, test);
+        if (found == tests->end()) continue;
+        edit(*tests, found);
+        if (term == NodeSelectorTerm{}) required.reset();  // With nothing left to ask, this term admits every node.
+        return;
+      }
+    }
+  };
+}
+
+}  // namespace
+
+void propose_for_selector(const StuckPod& stuck, const NodeVerdict& node, const SelectorMismatch& e, Proposals& out) {
+  const std::string wanted = show_label(e.key, e.wanted);
+  for (const auto& label : intended_labels(stuck.world, e.key, e.wanted)) {
+    out.push_back(stuck.edit({"correct-selector", Harm::slip, Risk::low,
+                              fmt::format("select {} instead of {}", show_label(label.first, label.second), wanted),
+                              "Right only if that is the label that was meant."},
+                             [key = e.key, label](PodSpec& spec) {
+                               StringMap& selector = spec.node_selector.edit();
+                               selector.erase(key);
+                               selector[label.first] = label.second;
+                             }));
+  }
+  propose_label(stuck, node, e.key, e.wanted, out);
+  out.push_back(stuck.edit(weakening("drop-selector", e.key, fmt::format("drop {} from the nodeSelector", wanted)),
+                           [key = e.key](PodSpec& spec) { spec.node_selector.edit().erase(key); }));
+}
+
+void propose_for_node_affinity(const StuckPod& stuck, const NodeVerdict& node, const AffinityMismatch& e,
+                               Proposals& out) {
+  if (stuck.target.kind == Kind::daemon_set) return;  // That is how its controller pins it.
+  if (e.requirement != nullptr) {
+    const Requirement& test = *e.requirement;
+    const auto replace_with = [&](const Requirement& better) {
+      return editing_requirement(test, [better](auto&, auto position) { *position = better; });
+    };
+    const auto correction = [&](const Requirement& better) {
+      out.push_back(stuck.edit(
+          {"correct-selector", Harm::slip, Risk::low, fmt::format("require {} instead of {}", better.str(), test.str()),
+           "Right only if that is the label that was meant."},
+          replace_with(better)));
+    };
+    const bool lists_values = test.op == names::in && test.key != names::name_field && !test.values.empty();
+    for (std::size_t i = 0; lists_values && i < std::min<std::size_t>(test.values.size(), 4); ++i) {
+      for (const auto& label : intended_labels(stuck.world, test.key, test.values[i])) {
+        Requirement better{label.first, test.op, test.values};
+        better.values[i] = label.second;
+        correction(better);
+      }
+    }
+    for (const Symbol key : test.op == names::exists ? intended_keys(stuck.world, test.key) : std::vector<Symbol>()) {
+      correction({key, test.op, {}});
+    }
+    if (lists_values && e.found != nullptr) {
+      Requirement wider = test;
+      wider.values.push_back(*e.found);
+      out.push_back(stuck.edit(
+          weakening("widen-selector", test.key, fmt::format("also allow {}", show_label(test.key, *e.found))),
+          replace_with(wider)));
+    } else {
+      out.push_back(stuck.edit(weakening("drop-selector", test.key, fmt::format("drop the requirement {}", test.str())),
+                               editing_requirement(test, [](auto& tests, auto position) { tests.erase(position); })));
+    }
+    if (lists_values) propose_label(stuck, node, test.key, test.values[0], out);
+  }
+  const Symbol key = e.requirement != nullptr ? e.requirement->key : Symbol();
+  out.push_back(
+      stuck.edit(weakening("prefer-node-affinity", key, "make the node affinity a preference"), [](PodSpec& spec) {
+        NodeAffinity& affinity = spec.affinity.edit().node;
+        for (const NodeSelectorTerm& term :
+             std::exchange(affinity.required, std::nullopt).value_or(NodeSelector{}).terms) {
+          const bool is_usable =
+              term != NodeSelectorTerm{} && std::ranges::all_of(term.match_expressions, &Requirement::is_well_formed);
+          if (is_usable) affinity.preferred.push_back({100, term});
+        }
+      }));
+}
+
+}  // namespace why

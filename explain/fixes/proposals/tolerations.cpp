@@ -1,0 +1,92 @@
+#include "explain/controllers/ownership.h"
+#include "explain/fixes/proposal.h"
+#include "explain/fixes/taints.h"
+#include "explain/model/text.h"
+#include "explain/scheduler/plugins/plugins.h"
+
+namespace why {
+namespace {
+
+// Whether the pod asks for this node's pool: it has a selector, and every node that passes it has the taint.
+bool selects_tainted_pool(const StuckPod& stuck, const Taint& taint) {
+  if (stuck.written.node_selector.empty() && !stuck.written.affinity->node.required) return false;
+  return std::ranges::all_of(stuck.nodes, [&](const NodeVerdict& each) {
+    return !selects_node(stuck.pod.spec, *each.node) ||
+           std::ranges::count(each.node->spec.taints, taint.key, &Taint::key) > 0;
+  });
+}
+
+// Whether a toleration was evidently meant for the taint: it serves no node, and has or nearly has the taint's key.
+bool was_meant_for(const StuckPod& stuck, const Toleration& toleration, const Taint& taint) {
+  if (toleration.key != taint.key && !is_near_miss(toleration.key, taint.key)) return false;
+  return std::ranges::none_of(stuck.nodes, [&](const NodeVerdict& each) {
+    return std::ranges::any_of(each.node->spec.taints, [&](const Taint& other) { return toleration.tolerates(other); });
+  });
+}
+
+}  // namespace
+
+void propose_for_cordon(const StuckPod& stuck, const NodeVerdict& node, Proposals& out) {
+  const Symbol name = node.node->meta.name;
+  if (std::ranges::count(stuck.scenario.drained, name) > 0) return;
+  out.push_back({"uncordon",
+                 Harm::keeps_intent,
+                 Risk::low,
+                 fmt::format("uncordon {}", name),
+                 fmt::format("First ask why {} was cordoned: other pods may land there too.", name),
+                 {Uncordon{name}}});
+}
+
+void propose_for_taint(const StuckPod& stuck, const NodeVerdict& node, const UntoleratedTaint& e, Proposals& out) {
+  const Taint& taint = *e.taint;
+  const Symbol name = node.node->meta.name;
+  if (const std::string_view ailment = ailment_of(taint); !ailment.empty()) {
+    out.push_back(
+        {"repair-node",
+         Harm::slip,
+         Risk::low,
+         fmt::format("repair {} ({})", name, ailment),
+         "The taint goes when the node is well; tolerating or removing it would put pods on a node that is not.",
+         {RepairNode{name}}});
+    return;
+  }
+  if (marks_departure(taint)) return;
+
+  const Toleration narrowest{taint.key, taint.value.empty() ? "Exists" : "Equal", taint.value, taint.effect};
+  const bool in_place = stuck.target.kind == Kind::pod;  // A pod takes added tolerations, but not changed ones.
+  const auto meant = std::ranges::find_if(*stuck.written.tolerations,
+                                          [&](const Toleration& each) { return was_meant_for(stuck, each, taint); });
+  const bool is_slip = meant != stuck.written.tolerations.end() || selects_tainted_pool(stuck, taint);
+  Proposal proposal{"add-toleration", is_slip ? Harm::slip : Harm::gives_up, is_slip ? Risk::low : Risk::medium,
+                    fmt::format("tolerate {}", taint.str()),
+                    is_slip ? "It may then run on every node with that taint."
+                            : "It then runs on nodes that someone has set aside for other work."};
+  if (marks_control_plane(taint)) {
+    const bool has_no_workers = std::ranges::all_of(stuck.nodes, [](const NodeVerdict& each) {
+      return std::ranges::any_of(each.node->spec.taints, marks_control_plane);
+    });
+    proposal.harm = is_slip || has_no_workers ? Harm::keeps_intent : Harm::last_resort;
+    proposal.risk = Risk::high;
+    proposal.tradeoff = "It then competes with the control plane, which every pod depends on.";
+  }
+  if (meant != stuck.written.tolerations.end() && !in_place) {
+    proposal.kind = "correct-toleration";
+    proposal.summary = fmt::format("correct the toleration {} to {}", meant->str(), taint.str());
+    out.push_back(stuck.edit(proposal, [wrong = *meant, narrowest](PodSpec& spec) {
+      std::vector<Toleration>& all = spec.tolerations.edit();
+      std::replace(all.begin(), all.end(), wrong, narrowest);
+    }));
+    return;
+  }
+  const auto add = [narrowest](PodSpec& spec) { spec.tolerations.edit().push_back(narrowest); };
+  out.push_back(stuck.edit(proposal, add));
+  if (stuck.target.kind != Kind::job) return;
+  // A Job's template is fixed, but its waiting pods can take the toleration without losing the work done so far.
+  proposal.summary += " on the waiting pods";
+  for (const Pod* pod : pods_of(stuck.scenario.world, stuck.target)) {
+    if (!pod->is_bound()) proposal.changes.emplace_back(EditPods{ref_to(*pod), add});
+  }
+  if (!proposal.changes.empty()) out.insert(out.end() - 1, std::move(proposal));
+}
+
+}  // namespace why

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <variant>
+
+#include "explain/fixes/patch.h"
+#include "explain/model/metadata.h"
+
+// The commands of a fix, as values. plugin/render/commands.cpp spells them for kubectl.
+namespace why {
+
+struct PatchStep {
+  enum class How {
+    in_place,
+    resize,    // Through a pod's `resize` subresource.
+    recreate,  // Save the object, patch the copy, and replace the object with it.
+    in_file,   // The object comes from -f.
+  };
+  ObjectRef object;
+  Patch patch;
+  How how = How::in_place;
+};
+struct CordonStep {
+  Symbol node;
+  bool cordoned = false;
+};
+struct LabelStep {
+  Symbol node;
+  Symbol key;
+  Symbol value;
+};
+struct DeleteStep {
+  std::vector<ObjectRef> objects;  // Of one kind and namespace.
+  bool force = false;
+};
+struct RollbackStep {
+  ObjectRef deployment;
+  int revision = 0;
+};
+struct AwaitStep {
+  ObjectRef workload;
+};
+// Ends a controller's back-off by annotating its object; with `until`, again and again until that has rolled out.
+struct WakeControllerStep {
+  ObjectRef object;
+  Symbol stamp;
+  std::optional<ObjectRef> until;
+};
+// Deletes a workload's unscheduled pods until it has rolled out, so that the scheduler sees fresh ones.
+struct WakeSchedulerStep {
+  ObjectRef workload;
+  std::string selector;
+};
+
+using Step = std::variant<PatchStep, CordonStep, LabelStep, DeleteStep, RollbackStep, AwaitStep, WakeControllerStep,
+                          WakeSchedulerStep>;
+
+}  // namespace why

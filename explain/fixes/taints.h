@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "explain/model/placement.h"
+
+// What well-known taints mean.
+namespace why {
+
+// What is wrong with a node that has this taint, or empty if the taint is a choice and not a symptom.
+std::string_view ailment_of(const Taint& taint);
+
+// Whether the node is cordoned, or an autoscaler is about to remove it.
+bool marks_departure(const Taint& taint);
+
+bool marks_control_plane(const Taint& taint);
+
+}  // namespace why
