@@ -114,6 +114,7 @@ class Run {
     std::stable_sort(result.stranded.begin(), result.stranded.end(), [](const Pod* a, const Pod* b) {
       return is_simulated(*a) != is_simulated(*b) ? is_simulated(*b) : ByName{}(a, b);
     });
+    for (const Pod* pod : stage_.awaited_victims()) result.obstacles.emplace_back(StuckTerminating{pod});
     for (const Relocation& relocation : scenario_.relocations) {
       for (const Displacement& each : result.displaced) {
         const bool runs_again =
@@ -146,6 +147,7 @@ class Run {
 Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders orders) {
   Run first(scheduler, scenario, 0);
   Forecast worst = first.play();
+  if (orders == Orders::one) return worst;
   for (std::size_t seed = 1; seed < most_orders && first.met_a_choice() && !worst.varies; ++seed) {
     if (worst.evaluations > (seed == 1 ? 5 * enough_work : enough_work) ||
         (!worst.reached && orders == Orders::until_failure))

@@ -87,7 +87,7 @@ struct Forecast {
   std::int64_t evaluations = 0;
 };
 
-enum class Orders { all, until_failure };
+enum class Orders { all, until_failure, one };
 
 // Runs the scenario under several orders of ties and events where those could matter, and returns the worst.
 Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders orders = Orders::all);

@@ -26,7 +26,10 @@ Stage::Stage(const Scheduler& scheduler, const Scenario& scenario, std::size_t s
   for (const Pod* pod : scenario.workload ? pods_of(world(), *scenario.workload) : std::vector<const Pod*>()) {
     ready_ += pod->is_active() && pod->is_ready() ? 1 : 0;
   }
-  if (scenario.workload) result_.fewest_ready = ready_;
+  if (scenario.workload) {
+    result_.fewest_ready = ready_;
+    result_.start = result_.finish = {.desired = world().workload(*scenario.workload)->replicas(), .ready = ready_};
+  }
   for (const Pod* pod : world().terminating_pods()) {
     if (scenario.others_finish_terminating || is_played(*pod)) terminating_.push_back(pod);
   }
@@ -160,6 +163,15 @@ std::vector<const Pod*> Stage::waiting() const {
   std::vector<const Pod*> pods;
   pods.reserve(waiting_.size());
   for (const Waiting& entry : waiting_) pods.push_back(entry.pod);
+  return pods;
+}
+
+std::vector<const Pod*> Stage::awaited_victims() const {
+  std::vector<const Pod*> pods;
+  for (const Waiting& entry : waiting_) {
+    std::copy_if(entry.victims.begin(), entry.victims.end(), std::back_inserter(pods),
+                 [&](const Pod* victim) { return world().contains(*victim) && has_overstayed(world(), *victim); });
+  }
   return pods;
 }
 

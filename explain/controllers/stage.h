@@ -47,6 +47,8 @@ class Stage {
   bool finish_terminating();
 
   std::vector<const Pod*> waiting() const;
+  // The victims of waiting pods that were stuck terminating already.
+  std::vector<const Pod*> awaited_victims() const;
   // Whether the run has outgrown any real cluster, as with an absurd number of replicas, and should stop.
   bool is_swamped() const { return names_given_ > 40'000 || result_.evaluations > 40'000'000; }
   bool is_played(const Pod& pod) const;

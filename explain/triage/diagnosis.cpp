@@ -1,0 +1,125 @@
+#include "explain/controllers/blueprint.h"
+#include "explain/controllers/claims.h"
+#include "explain/controllers/health.h"
+#include "explain/controllers/ownership.h"
+#include "explain/model/names.h"
+#include "explain/triage/inquiry.h"
+
+// The verdict on one pod.
+namespace why {
+namespace {
+
+using Verdict = PodReport::Verdict;
+
+constexpr std::int64_t scheduler_patience = 180;  // Seconds. A working scheduler answers within a few.
+
+// Whether something has ever acted on a pod with this scheduler name.
+bool is_served(const Cluster& cluster, Symbol scheduler_name) {
+  return std::ranges::any_of(cluster.all<Pod>(), [&](const Pod* pod) {
+    if (pod->spec.scheduler_name != scheduler_name) return false;
+    const Condition* scheduled = find_condition(pod->status.conditions, "PodScheduled");
+    return pod->is_bound() || (scheduled != nullptr && scheduled->reason != "SchedulingGated");
+  });
+}
+
+bool is_untouched(const PodReport& entry) {
+  const Pod& pod = *entry.pod;
+  const bool is_old =
+      pod.meta.created.is_set() && entry.world.now().seconds - pod.meta.created.seconds > scheduler_patience;
+  if (!is_old || entry.subject != PodReport::Subject::existing || entry.recorded != nullptr) return false;
+  return std::ranges::none_of(events_about(entry.world.cluster(), Kind::pod, pod.meta), [](const Event* event) {
+    return event->reason == "FailedScheduling" || event->reason == "Scheduled";
+  });
+}
+
+// The scheduler calls a pod unschedulable while its victims are leaving, but it has preempted and only waits.
+std::optional<Preemption> preemption_under_way(const Inquiry& inquiry, const PodReport& entry) {
+  const Pod& pod = *entry.judged;
+  const NodeState* node = entry.world.node(pod.status.nominated_node);
+  if (entry.decision.ineligible != Ineligible::victims_still_terminating || node == nullptr) return std::nullopt;
+  Preemption preemption{node->node};
+  WhatIf later = entry.world;
+  for (const Resident& other : node->residents) {
+    if (!other.pod->meta.terminating() || other.priority >= pod.priority()) continue;
+    preemption.victims.push_back(other.pod);
+    later.remove_pod(*other.pod);
+  }
+  const bool fits_then = Attempt(inquiry.scheduler.cycle_for(later, pod)).passes(*later.node(node->name()));
+  return fits_then ? std::optional(preemption) : std::nullopt;
+}
+
+void judge_preemption(const Inquiry& inquiry, PodReport& entry, const Preemption& preemption) {
+  entry.verdict = Verdict::preempts;
+  for (const Pod* victim : preemption.victims) {
+    if (has_overstayed(entry.world, *victim)) entry.obstacle = StuckTerminating{victim};
+  }
+  entry.stuck = entry.obstacle.has_value();
+
+  Scenario aftermath{.world = entry.world, .pods = {ref_to(*entry.judged)}, .deleted = preemption.victims};
+  Pod nominated = *entry.judged;
+  nominated.status.nominated_node = preemption.node->meta.name;
+  aftermath.world.replace_pod(*entry.judged, std::move(nominated));
+  entry.aftermath = forecast(inquiry.scheduler, aftermath, Orders::one).displaced;
+}
+
+void judge_unbound(const Inquiry& inquiry, PodReport& entry) {
+  const Pod& pod = *entry.judged;
+  Decision& decision = entry.decision;
+  if (auto preemption = preemption_under_way(inquiry, entry)) decision.preemption = std::move(preemption);
+  const bool is_held = decision.outcome == Decision::Outcome::gated;
+  const bool has_profile = inquiry.scheduler.profile_for(pod) != nullptr;
+  entry.stuck = true;
+  if (is_held) {
+    entry.verdict = Verdict::gated;
+  } else if (has_profile ? is_untouched(entry) : !is_served(entry.world.cluster(), pod.spec.scheduler_name)) {
+    entry.verdict = Verdict::no_scheduler;
+    decision.message.reset();
+    decision.preemption.reset();
+  } else if (!has_profile || decision.outcome == Decision::Outcome::unknown) {
+    entry.verdict = Verdict::unknown;
+    entry.stuck.reset();
+    if (!has_profile) decision.doubts.insert({{}, fmt::format("the scheduler {}", pod.spec.scheduler_name)});
+    decision.message.reset();
+    decision.preemption.reset();
+  } else if (decision.preemption) {
+    judge_preemption(inquiry, entry, *decision.preemption);
+  } else if (decision.outcome == Decision::Outcome::fits) {
+    entry.verdict = Verdict::fits;
+    entry.stuck = entry.recorded != nullptr && entry.recorded->reason != "SchedulingGated";
+  } else {
+    entry.verdict = Verdict::unschedulable;
+  }
+}
+
+}  // namespace
+
+PodReport diagnose(const Inquiry& inquiry, const WhatIf& world, const Pod& pod) {
+  PodReport entry{world, &pod, &pod, is_simulated(pod) ? PodReport::Subject::new_pod : PodReport::Subject::existing};
+  if (!pod.is_bound() && pod.is_active()) {
+    const Condition* scheduled = find_condition(pod.status.conditions, "PodScheduled");
+    if (scheduled != nullptr && scheduled->status == "False") entry.recorded = scheduled;
+    entry.decision = inquiry.scheduler.decide(world, pod);
+    judge_unbound(inquiry, entry);
+    return entry;
+  }
+
+  if (const std::optional<StartupFault> fault = startup_fault(world, pod)) entry.obstacle = *fault;
+  if (pod.is_pending() && pod.is_active()) {
+    entry.verdict = Verdict::starting;
+    entry.stuck = entry.obstacle.has_value();
+    return entry;
+  }
+  entry.verdict = Verdict::not_pending;
+  entry.stuck = false;
+  entry.subject = PodReport::Subject::replacement;
+  if (!pod.is_finished()) entry.world.remove_pod(pod);
+  release_devices(entry.world, pod);
+  Pod replacement = replacement_for(world, pod);
+  replacement.spec.node_name = {};
+  replacement.status.resource_claims = pod.status.resource_claims;
+  entry.judged = &entry.world.add_pod(std::move(replacement));
+  entry.decision = inquiry.scheduler.decide(entry.world, *entry.judged);
+  return entry;
+}
+
+}  // namespace why

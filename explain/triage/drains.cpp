@@ -1,0 +1,75 @@
+#include "explain/controllers/drain.h"
+#include "explain/controllers/ownership.h"
+#include "explain/model/text.h"
+#include "explain/triage/inquiry.h"
+
+namespace why {
+namespace {
+
+// The workload whose readiness the drain puts at stake.
+std::optional<ObjectRef> workload_at_stake(const Forecast& outlook) {
+  for (const Obstacle& obstacle : outlook.obstacles) {
+    if (const auto* budget = std::get_if<BudgetExhausted>(&obstacle)) return workload_of(outlook.end, *budget->pods[0]);
+  }
+  return outlook.stranded.empty() ? std::nullopt : workload_of(outlook.end, *outlook.stranded[0]);
+}
+
+void take_stock(Inquiry& inquiry, DrainReport& entry) {
+  std::vector<std::string> with_data;
+  for (const Symbol name : entry.nodes) {
+    for (const Resident& resident : inquiry.world.node(name)->residents) {
+      const Pod& pod = *resident.pod;
+      if (stays_through_drain(pod)) {
+        ++entry.staying;
+      } else if (std::ranges::any_of(pod.spec.volumes,
+                                     [](const Volume& volume) { return volume.source->empty_dir.has_value(); })) {
+        with_data.push_back(full_name(pod.meta));
+      }
+    }
+  }
+  if (with_data.empty()) return;
+  inquiry.report.warnings.push_back(
+      {"emptydir-data", fmt::format("the drain deletes the emptyDir data of {}", some_of(with_data, 10))});
+}
+
+DrainReport::Verdict drain_verdict(const Report& report, const DrainReport& entry) {
+  using DrainVerdict = DrainReport::Verdict;
+  const Forecast& outlook = entry.forecast;
+  const bool all_known =
+      std::ranges::all_of(entry.pods, [&](std::size_t position) { return report.pods[position].stuck.has_value(); });
+  const bool is_blocked_anyway =
+      !outlook.drain_finished && std::ranges::any_of(outlook.obstacles, [](const Obstacle& obstacle) {
+        return std::holds_alternative<UnmanagedPod>(obstacle) || std::holds_alternative<OverlappingBudgets>(obstacle);
+      });
+  if (is_blocked_anyway) return DrainVerdict::blocked;
+  if (outlook.varies || !all_known) return DrainVerdict::unknown;
+  // Unread pods and budgets cannot unblock a drain, though they may block one that seems to finish.
+  const auto can_only_worsen = [](const Doubt& doubt) {
+    return doubt.unread == Kind::budget || doubt.unread == Kind::pod;
+  };
+  if (!outlook.drain_finished && std::ranges::all_of(outlook.doubts, can_only_worsen)) return DrainVerdict::blocked;
+  if (!outlook.doubts.empty()) return DrainVerdict::unknown;
+  return outlook.reached ? DrainVerdict::clean : DrainVerdict::strands;
+}
+
+}  // namespace
+
+void triage_drain(Inquiry& inquiry, std::vector<Symbol> nodes) {
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  Scenario scenario{.world = inquiry.world, .goal = Goal::drain_clean, .drained = nodes};
+  DrainReport entry{nodes, forecast(inquiry.scheduler, scenario)};
+  take_stock(inquiry, entry);
+  entry.pods = report_held_pods(inquiry, inquiry.world, entry.forecast);
+  entry.verdict = drain_verdict(inquiry.report, entry);
+  if (entry.verdict != DrainReport::Verdict::unknown) entry.stuck = entry.verdict != DrainReport::Verdict::clean;
+  if (!entry.forecast.reached) {
+    if (!entry.forecast.drain_finished) scenario.goal = Goal::drain_finishes;
+    scenario.workload = workload_at_stake(entry.forecast);
+    entry.remedies = inquiry.search(scenario, entry.forecast);
+  }
+  for (const std::size_t position : entry.pods) inquiry.report.pods[position].remedies = entry.remedies;
+  inquiry.report.drains.push_back(std::move(entry));
+}
+
+}  // namespace why

@@ -1,0 +1,126 @@
+#include "explain/controllers/claims.h"
+#include "explain/controllers/ownership.h"
+#include "explain/triage/inquiry.h"
+
+// Would the objects of a file run?
+namespace why {
+namespace {
+
+// Classes, budgets, volumes and the like take part as they are written. Claims come last, since they bind.
+void add_supporting_objects(Inquiry& inquiry, const Cluster& manifest) {
+  WhatIf& world = inquiry.world;
+  manifest.for_each_table([&]<class T>(const Table<T>& table) {
+    for (const T* object : table.sorted) {
+      inquiry.in_file.insert(ref_to(*object));
+      if constexpr (std::is_same_v<T, Node>) {
+        world.put_node(*object);
+      } else if constexpr (!std::is_base_of_v<Workload, T> && !std::is_same_v<T, Pod> &&
+                           !std::is_same_v<T, VolumeClaim>) {
+        const bool has_state = T::kind == Kind::volume || T::kind == Kind::resource_claim;
+        if (!has_state || world.find<T>(object->meta.ns, object->meta.name) == nullptr) world.put(*object);
+      }
+    }
+  });
+  for (const VolumeClaim* claim : manifest.all<VolumeClaim>()) {
+    if (world.find<VolumeClaim>(claim->meta.ns, claim->meta.name) != nullptr) continue;
+    if (world.knows(Kind::storage_class)) submit_claim(world, inquiry.scheduler.behaviours(), *claim);
+  }
+}
+
+Scenario applying_workload(const Inquiry& inquiry, const ObjectRef& ref, Workload written) {
+  const Workload* stored = inquiry.world.workload(ref);
+  if (inquiry.question.replicas)
+    (ref.kind == Kind::job ? written.spec.parallelism : written.spec.replicas) = inquiry.question.replicas;
+  Update update{.new_template = true, .may_mend_release = true};
+  written.status = {};
+  if (stored != nullptr) {
+    if (!written.spec.replicas) written.spec.replicas = stored->spec.replicas;
+    written.meta.uid = stored->meta.uid;
+    written.status = stored->status;
+    update.rescaled = written.replicas() != stored->replicas();
+  }
+  Scenario scenario = workload_scenario(inquiry, ref, update, Goal::rollout_completes);
+  scenario.world.put_workload(ref.kind, written);
+  return scenario;
+}
+
+Scenario applying_pod(const Inquiry& inquiry, const Pod& written) {
+  Scenario scenario{.world = inquiry.world, .written_pods = {{written.meta, written.spec, {.phase = "Pending"}}}};
+  if (const Pod* stored = scenario.world.pod(written.meta.ns, written.meta.name)) scenario.world.remove_pod(*stored);
+  Pod& pod = scenario.written_pods[0];
+  pod.meta.owners = {};
+  pod.meta.deleted = {};
+  Admitted admitted = admit(scenario.world, inquiry.scheduler.behaviours(), pod);
+  if (!scenario.world.knows(Kind::limit_range, pod.meta.ns)) admitted.doubts.insert({Kind::limit_range, {}});
+  scenario.submitted.push_back(std::move(admitted));
+  return scenario;
+}
+
+void triage_written_pod(Inquiry& inquiry, Scenario scenario, const Forecast& outlook) {
+  Report& report = inquiry.report;
+  std::vector<std::size_t> positions = report_held_pods(inquiry, scenario.world, outlook);
+  if (outlook.first_placed != nullptr && outlook.before_first_placement) {
+    // It is judged before it has preempted anything.
+    WhatIf world = scenario.world;
+    Pod pod = *outlook.first_placed;
+    pod.status = {.phase = "Pending"};
+    create_own_claims(world, pod);
+    const Pod& added = world.add_pod(std::move(pod));
+    positions = {file_report(inquiry, diagnose(inquiry, world, added), report.pods.size())};
+  } else if (positions.empty()) {  // It names its node.
+    const Pod* pod = outlook.end.pod(scenario.written_pods[0].meta.ns, scenario.written_pods[0].meta.name);
+    report.pods.push_back({outlook.end, pod, pod, PodReport::Subject::new_pod, PodReport::Verdict::starting, false});
+    positions = {report.pods.size() - 1};
+  }
+  PodReport& entry = report.pods[positions[0]];
+  entry.is_named = true;
+  const auto can_only_worsen = [](const Doubt& doubt) {
+    return doubt.unread == Kind::quota || doubt.unread == Kind::pod;
+  };
+  if (outlook.reached ? !outlook.doubts.empty() : !std::ranges::all_of(outlook.doubts, can_only_worsen)) {
+    entry.verdict = PodReport::Verdict::unknown;
+    entry.stuck.reset();
+    entry.decision.doubts.insert(outlook.doubts.begin(), outlook.doubts.end());
+  }
+  scenario.pin = inquiry.question.on_node;
+  const Forecast pinned = scenario.pin.empty() ? outlook : forecast(inquiry.scheduler, scenario);
+  if (!pinned.reached) entry.remedies = inquiry.search(scenario, pinned);
+}
+
+}  // namespace
+
+void triage_manifest(Inquiry& inquiry, const Cluster& manifest) {
+  add_supporting_objects(inquiry, manifest);
+  std::vector<std::function<Scenario()>> pending;
+  manifest.for_each_table([&]<class T>(const Table<T>& table) {
+    for (const T* object : table.sorted) {
+      if constexpr (std::is_base_of_v<Workload, T>) {
+        pending.emplace_back([&inquiry, object] { return applying_workload(inquiry, ref_to(*object), *object); });
+      } else if constexpr (std::is_same_v<T, Pod>) {
+        pending.emplace_back([&inquiry, object] { return applying_pod(inquiry, *object); });
+      }
+    }
+  });
+
+  // They share the cluster's room and may depend on one another, so each is judged on top of those that can run.
+  const auto judge = [&](const Scenario& scenario, const Forecast& outlook) {
+    if (!scenario.workload) return triage_written_pod(inquiry, scenario, outlook);
+    triage_workload(inquiry, scenario);
+  };
+  const auto runs = [&](const std::function<Scenario()>& make) {
+    const Scenario scenario = make();
+    const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
+    if (!outlook.reached) return false;
+    judge(scenario, outlook);
+    inquiry.world = outlook.end;
+    return true;
+  };
+  while (std::erase_if(pending, runs) > 0) continue;
+  inquiry.searches_left = pending.size();
+  for (const auto& make : pending) {
+    const Scenario scenario = make();
+    judge(scenario, forecast(inquiry.scheduler, scenario));
+  }
+}
+
+}  // namespace why

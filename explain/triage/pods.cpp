@@ -1,0 +1,160 @@
+#include "explain/controllers/ownership.h"
+#include "explain/controllers/stage.h"
+#include "explain/fixes/nearness.h"
+#include "explain/model/names.h"
+#include "explain/triage/inquiry.h"
+
+// Pods in a report: folding like ones together, and finding their fixes.
+namespace why {
+namespace {
+
+using Verdict = PodReport::Verdict;
+
+constexpr std::size_t most_held_pods = 200;  // To judge one by one; like pods cost nothing.
+
+bool are_kin(const Pod& left, const Pod& right) {
+  return left.meta.ns == right.meta.ns && left.meta.controller() != nullptr && left.meta.owners == right.meta.owners &&
+         left.meta.labels->get(names::revision_hash) == right.meta.labels->get(names::revision_hash);
+}
+
+// What is in the way, but not where.
+auto diagnosis_of(const PodReport& entry) {
+  std::multiset<std::size_t> signatures;
+  for (const NodeVerdict& node : entry.decision.nodes) signatures.insert(signature_of(node.blockers));
+  const auto* fault = entry.obstacle ? std::get_if<StartupFault>(&*entry.obstacle) : nullptr;
+  const Symbol place = fault != nullptr && !fault->follows_the_release() ? entry.pod->spec.node_name : Symbol();
+  return std::tuple(entry.verdict, entry.stuck, entry.subject,
+                    fault != nullptr ? std::optional(fault->what) : std::nullopt, place,
+                    signature_of(entry.decision.blockers), signatures);
+}
+
+// Where a report on a pod with the very same needs already stands.
+std::optional<std::size_t> twin_report(const Report& report, const Pod& pod, std::size_t first) {
+  for (std::size_t i = first; i < report.pods.size() && !pod.is_bound(); ++i) {
+    const Pod& other = *report.pods[i].judged;
+    if (!other.is_bound() && is_simulated(other) == is_simulated(pod) && are_kin(other, pod) &&
+        have_same_needs(other, pod))
+      return i;
+  }
+  return std::nullopt;
+}
+
+Scenario pod_scenario(const Inquiry& inquiry, const PodReport& entry) {
+  const std::optional<ObjectRef> workload = workload_of(entry.world, *entry.pod);
+  Scenario scenario = workload ? workload_scenario(inquiry, *workload, {}, Goal::pod_scheduled) : Scenario{entry.world};
+  scenario.world = entry.world;
+  scenario.pods = {ref_to(*entry.judged)};
+  scenario.pin = inquiry.question.on_node;
+  scenario.others_finish_terminating = false;
+  const OwnerReference* controller = entry.pod->meta.controller();
+  for (const Pod* other : workload || controller == nullptr ? std::vector<const Pod*>() : entry.world.unbound_pods()) {
+    if (other != entry.judged && are_kin(*other, *entry.pod)) scenario.pods.push_back(ref_to(*other));
+  }
+  return scenario;
+}
+
+}  // namespace
+
+std::size_t file_report(Inquiry& inquiry, PodReport entry, std::size_t first) {
+  std::vector<PodReport>& pods = inquiry.report.pods;
+  for (std::size_t i = 0; i < pods.size(); ++i) {
+    if (pods[i].pod == entry.pod) return i;
+    if (i < first || !are_kin(*pods[i].pod, *entry.pod) || diagnosis_of(pods[i]) != diagnosis_of(entry)) continue;
+    if (entry.subject != PodReport::Subject::new_pod) pods[i].alike.push_back(entry.pod->meta.name);
+    ++pods[i].count;
+    return i;
+  }
+  pods.push_back(std::move(entry));
+  return pods.size() - 1;
+}
+
+std::optional<std::size_t> fold_into_twin(Inquiry& inquiry, const Pod& pod, Symbol shown_name, std::size_t first) {
+  const std::optional<std::size_t> twin = twin_report(inquiry.report, pod, first);
+  if (!twin) return std::nullopt;
+  PodReport& entry = inquiry.report.pods[*twin];
+  if (!shown_name.empty()) entry.alike.push_back(shown_name);
+  ++entry.count;
+  return twin;
+}
+
+std::vector<std::size_t> report_held_pods(Inquiry& inquiry, const WhatIf& start, const Forecast& forecast) {
+  const std::size_t first = inquiry.report.pods.size();
+  std::set<std::size_t> positions;
+  std::size_t judged = 0;
+  for (const Pod* pod : forecast.stranded) {
+    const auto origin = std::ranges::find(forecast.displaced, pod, &Displacement::replacement);
+    const Pod* known =
+        origin != forecast.displaced.end() ? origin->pod : start.cluster().find<Pod>(pod->meta.ns, pod->meta.name);
+    if (origin == forecast.displaced.end() && is_simulated(*pod)) known = nullptr;
+    if (fold_into_twin(inquiry, *pod, known != nullptr ? known->meta.name : Symbol(), first) ||
+        ++judged > most_held_pods)
+      continue;
+    // A pod that is stuck already is judged as things are, so that its message can be held against the scheduler's.
+    PodReport entry = known == pod ? diagnose(inquiry, start, *pod) : diagnose(inquiry, forecast.end, *pod);
+    if (known == pod && entry.verdict != Verdict::unschedulable && entry.stuck == false)
+      entry = diagnose(inquiry, forecast.end, *pod);
+    if (origin != forecast.displaced.end()) {
+      entry.pod = known;
+      entry.subject = PodReport::Subject::replacement;
+    }
+    positions.insert(file_report(inquiry, std::move(entry), first));
+  }
+  for (const Obstacle& obstacle : forecast.obstacles) {
+    if (const auto* refusal = std::get_if<Refusal>(&obstacle)) {
+      PodReport entry{forecast.end, refusal->pod, refusal->pod, PodReport::Subject::new_pod, Verdict::rejected, true};
+      entry.obstacle = obstacle;
+      positions.insert(file_report(inquiry, std::move(entry), first));
+    } else if (const auto* fault = std::get_if<StartupFault>(&obstacle); fault != nullptr && fault->pod->is_pending()) {
+      PodReport entry = diagnose(inquiry, start, *fault->pod);
+      entry.obstacle = obstacle;
+      entry.stuck = true;
+      positions.insert(file_report(inquiry, std::move(entry), first));
+    }
+  }
+  return {positions.begin(), positions.end()};
+}
+
+void find_pod_fixes(Inquiry& inquiry, PodReport& entry) {
+  const bool wants_a_node = entry.verdict == Verdict::unschedulable || entry.verdict == Verdict::gated ||
+                            entry.verdict == Verdict::no_scheduler ||
+                            (entry.verdict == Verdict::preempts && entry.stuck == true);
+  if (!wants_a_node && (inquiry.question.on_node.empty() || entry.verdict == Verdict::starting)) return;
+  const Scenario scenario = pod_scenario(inquiry, entry);
+  const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
+  if (!outlook.reached) entry.remedies = inquiry.search(scenario, outlook);
+  add_waiting_fix(inquiry, entry, entry.remedies);
+}
+
+void triage_pod(Inquiry& inquiry, const Pod& pod) {
+  PodReport entry = diagnose(inquiry, inquiry.world, pod);
+  entry.is_named = true;
+  const std::optional<ObjectRef> workload = workload_of(inquiry.world, pod);
+  for (const Pod* other : pod.is_bound() ? std::vector<const Pod*>() : inquiry.world.unbound_pods()) {
+    if (other == &pod || !other->is_active() || !are_kin(pod, *other)) continue;
+    const bool is_cheap = inquiry.world.node_count() * inquiry.world.unbound_pods().size() < 100'000;
+    if (have_same_needs(pod, *other) ||
+        (is_cheap && diagnosis_of(diagnose(inquiry, inquiry.world, *other)) == diagnosis_of(entry))) {
+      entry.alike.push_back(other->meta.name);
+      ++entry.count;
+    }
+  }
+  const std::size_t position = file_report(inquiry, std::move(entry), inquiry.report.pods.size());
+
+  // If its own rollout holds it up, the fixes that matter are those that finish the rollout.
+  const bool may_be_held = workload && inquiry.report.pods[position].stuck == true && inquiry.question.on_node.empty();
+  if (may_be_held && (pod.is_bound() || is_rolling_out(inquiry.world, *workload))) {
+    const std::vector<WorkloadReport>& known = inquiry.report.workloads;
+    const auto earlier = std::ranges::find(known, *workload, &WorkloadReport::ref);
+    const WorkloadReport* rollout =
+        earlier != known.end()
+            ? &*earlier
+            : triage_workload(inquiry, workload_scenario(inquiry, *workload, {}, Goal::rollout_completes), true);
+    if (rollout != nullptr) {
+      inquiry.report.pods[position].remedies = rollout->remedies;
+      return;
+    }
+  }
+  find_pod_fixes(inquiry, inquiry.report.pods[position]);
+}
+
+}  // namespace why

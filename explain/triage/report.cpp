@@ -1,0 +1,20 @@
+#include "explain/triage/report.h"
+
+namespace why {
+
+std::optional<bool> PodReport::agrees() const {
+  if (recorded == nullptr || verdict == Verdict::unknown) return std::nullopt;
+  if (recorded->reason == "SchedulingGated") return verdict == Verdict::gated;
+  return verdict != Verdict::fits;
+}
+
+Stuck Report::stuck() const {
+  std::set<Stuck> states;
+  for (const PodReport& each : pods) states.insert(each.stuck);
+  for (const WorkloadReport& each : workloads) states.insert(each.stuck);
+  for (const DrainReport& each : drains) states.insert(each.stuck);
+  if (states.contains(true)) return true;
+  return states.contains(std::nullopt) || is_incomplete ? Stuck() : Stuck(false);
+}
+
+}  // namespace why

@@ -1,0 +1,104 @@
+#include "explain/triage/triage.h"
+
+#include "explain/triage/inquiry.h"
+
+namespace why {
+namespace {
+
+Release release_of(const Cluster& cluster, std::vector<Warning>& warnings) {
+  std::optional<Release> release = Release::parse(cluster.kubernetes_version);
+  if (!release) {
+    for (const Node* node : cluster.all<Node>())
+      release = std::max(release, Release::parse(node->status.system.kubelet_version));
+  }
+  if (!release) {
+    warnings.push_back(
+        {"version-assumed",
+         fmt::format("nothing shows the Kubernetes version, so {} is assumed; set it with --kubernetes-version",
+                     newest_release.str())});
+    return newest_release;
+  }
+  const Release nearest = std::clamp(*release, oldest_release, newest_release);
+  if (nearest != *release) {
+    warnings.push_back({"version-out-of-range",
+                        fmt::format("Kubernetes {} is outside the releases that are modelled; judging it as {}",
+                                    release->str(), nearest.str())});
+  }
+  return *release;
+}
+
+void triage_targets(Inquiry& inquiry) {
+  const Question& question = inquiry.question;
+  std::set<ObjectRef> targets;
+  std::vector<Symbol> nodes;
+  for (const Target& target : question.targets) {
+    if (target.kind == Kind::node) {
+      nodes.push_back(target.name);
+    } else {
+      targets.insert({target.kind, question.ns, target.name});
+    }
+  }
+  inquiry.searches_left = targets.size() + (nodes.empty() ? 0 : 1);
+  for (const ObjectRef& ref : targets) {
+    if (ref.kind == Kind::pod) {
+      triage_pod(inquiry, *inquiry.world.cluster().find<Pod>(ref.ns, ref.name));
+      continue;
+    }
+    Scenario scenario = workload_scenario(inquiry, ref, {}, Goal::rollout_completes);
+    if (question.replicas) {
+      Workload resized = *scenario.world.workload(ref);
+      (ref.kind == Kind::job ? resized.spec.parallelism : resized.spec.replicas) = question.replicas;
+      scenario.world.put_workload(ref.kind, resized);
+      scenario.played[ref].rescaled = true;
+    }
+    triage_workload(inquiry, scenario);
+  }
+  if (!nodes.empty()) triage_drain(inquiry, std::move(nodes));
+}
+
+void warn_of_foreign_scorers(const Scheduler& scheduler, Report& report) {
+  for (const PodReport& entry : report.pods) {
+    const Profile* profile = entry.decision.best_nodes.empty() ? nullptr : scheduler.profile_for(*entry.judged);
+    if (profile == nullptr || profile->foreign_scorers.empty()) continue;
+    report.warnings.push_back({"unmodelled-scorer", fmt::format("the ranking leaves out {}, which cannot be run here",
+                                                                fmt::join(profile->foreign_scorers, ", "))});
+  }
+}
+
+}  // namespace
+
+Remedies Inquiry::search(const Scenario& scenario, const Forecast& outlook) {
+  const std::int64_t share = budget / static_cast<std::int64_t>(std::max<std::size_t>(searches_left, 1));
+  std::int64_t left = share;
+  Remedies remedies = find_fixes({scheduler, scenario, outlook, in_file}, left);
+  budget -= share - left;
+  searches_left -= searches_left > 0 ? 1 : 0;
+  return remedies;
+}
+
+Report triage(const Cluster& cluster, const Question& question,
+              const std::optional<SchedulerConfiguration>& configuration) {
+  Report report{.cluster = &cluster,
+                .has_scheduler_configuration = configuration.has_value(),
+                .ns = question.all_namespaces ? Symbol() : question.ns,
+                .on_node = question.on_node,
+                .warnings = cluster.warnings};
+  report.release = release_of(cluster, report.warnings);
+  const Scheduler scheduler(report.release, configuration.value_or(SchedulerConfiguration{}));
+  report.behaviours = scheduler.behaviours();
+  Inquiry inquiry{question, scheduler, WhatIf(cluster, scheduler.behaviours().request_rules()), report};
+  if (question.manifest) {
+    triage_manifest(inquiry, *question.manifest);
+  } else if (!question.targets.empty()) {
+    triage_targets(inquiry);
+  } else {
+    report.is_survey = true;
+    triage_everything(inquiry);
+  }
+  warn_of_foreign_scorers(scheduler, report);
+  std::sort(report.warnings.begin(), report.warnings.end());
+  report.warnings.erase(std::unique(report.warnings.begin(), report.warnings.end()), report.warnings.end());
+  return report;
+}
+
+}  // namespace why

@@ -1,0 +1,55 @@
+#include "explain/controllers/health.h"
+#include "explain/controllers/ownership.h"
+#include "explain/model/display.h"
+#include "explain/model/text.h"
+#include "explain/triage/autoscalers.h"
+#include "explain/triage/inquiry.h"
+
+namespace why {
+namespace {
+
+// Waiting is never proven: no command brings it about.
+Fix waiting_for(const std::string& what, std::string assumption) {
+  return {.kind = "wait",
+          .summary = "wait: " + what,
+          .effect = "the pod then gets a node",
+          .tradeoff = "Nothing changes, but it takes time.",
+          .harm = Harm::none,
+          .assumptions = {std::move(assumption)}};
+}
+
+std::optional<Fix> waiting_for_the_cluster(const Inquiry& inquiry, const PodReport& entry) {
+  const std::optional<ObjectRef> workload = workload_of(entry.world, *entry.pod);
+  if (entry.world.terminating_pods().empty() && !workload) return std::nullopt;
+  Scenario scenario = workload ? workload_scenario(inquiry, *workload, {}, Goal::pod_scheduled) : Scenario{entry.world};
+  scenario.pods = {ref_to(*entry.pod)};
+  const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
+  if (!outlook.reached || !outlook.doubts.empty()) return std::nullopt;
+  std::vector<std::string> leaving;
+  for (const Pod* pod : entry.world.terminating_pods()) {
+    if (outlook.landed.contains(pod->spec.node_name) && !outlook.end.contains(*pod))
+      leaving.push_back(show_pod(*pod, entry.pod->meta.ns));
+  }
+  if (!leaving.empty())
+    return waiting_for(fmt::format("{} {} terminating", some_of(leaving), leaving.size() == 1 ? "is" : "are"),
+                       "the deletion finishes");
+  if (!workload) return waiting_for("pods that are in its way are terminating", "the deletion finishes");
+  Fix fix = waiting_for(fmt::format("{} sorts this out by itself", workload->str()), "its controller is running");
+  fix.effect = "no pod of it is left waiting";
+  return fix;
+}
+
+}  // namespace
+
+void add_waiting_fix(const Inquiry& inquiry, const PodReport& entry, Remedies& remedies) {
+  if (entry.verdict != PodReport::Verdict::unschedulable || entry.subject != PodReport::Subject::existing) return;
+  const AutoscalerWord word = autoscaler_word(entry.world.cluster(), *entry.pod);
+  std::optional<Fix> fix = word.is_adding_a_node
+                               ? waiting_for(fmt::format("{} is adding a node for it", word.name), "the node starts")
+                               : waiting_for_the_cluster(inquiry, entry);
+  if (!fix) return;
+  remedies.fixes.insert(remedies.fixes.begin(), std::move(*fix));
+  if (remedies.fixes.size() > 5) remedies.fixes.pop_back();
+}
+
+}  // namespace why

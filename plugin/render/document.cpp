@@ -1,0 +1,298 @@
+#include "plugin/render/document.h"
+
+#include <yaml-cpp/emitter.h>
+
+#include <nlohmann/json.hpp>
+
+#include "explain/controllers/ownership.h"
+#include "explain/fixes/nearness.h"
+#include "explain/scheduler/reasons.h"
+#include "plugin/render/commands.h"
+#include "plugin/render/notes.h"
+#include "plugin/render/phrases.h"
+#include "plugin/render/summaries.h"
+
+namespace why {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t nodes_for_an_unnamed_pod = 20;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class Range, class Convert>
+Json array_of(const Range& range, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& each : range) array.push_back(convert(each));
+  return array;
+}
+
+Json time_json(Time time) { return time.is_set() ? Json(time.str()) : Json(); }
+
+Json blocker_json(Json plugin, const std::string& reason, const Phrase& phrase) {
+  Json evidence = Json::object();
+  for (const auto& fact : phrase.facts) {
+    std::visit([&](const auto& value) { evidence[std::string(fact.first)] = value; }, fact.second);
+  }
+  return {{"plugin", std::move(plugin)},
+          {"reason", reason},
+          {"kind", phrase.kind},
+          {"detail", phrase.detail},
+          {"evidence", std::move(evidence)}};
+}
+
+Json obstacle_json(const Obstacle& obstacle, const WhatIf& world) {
+  const Phrase phrase = phrase_of(obstacle, world);
+  static constexpr auto sources = std::to_array<std::string_view>(
+      {"Admission", "Kubelet", "Kubelet", "PodDisruptionBudget", "PodDisruptionBudget", "Drain", "Controller"});
+  static_assert(sources.size() == std::variant_size_v<Obstacle>);
+  const auto* fault = std::get_if<StartupFault>(&obstacle);
+  return blocker_json(sources.at(obstacle.index()),
+                      fault != nullptr && !fault->reason.empty() ? fault->reason.str() : phrase.label, phrase);
+}
+
+class DocumentWriter {
+ public:
+  DocumentWriter(const Report& report, const Origin& origin) : report_(report), origin_(origin) {}
+
+  Json whole() const {
+    return {{"apiVersion", "why-pending/v1"},
+            {"kind", "Report"},
+            {"context", origin_.context.empty() ? Json() : Json(origin_.context)},
+            {"kubernetesVersion", report_.release.str()},
+            {"observedAt", time_json(report_.cluster->observed_at)},
+            {"warnings", array_of(report_.warnings,
+                                  [](const Warning& each) {
+                                    return Json{{"code", each.code}, {"message", each.message}};
+                                  })},
+            {"pods", array_of(report_.pods, [&](const PodReport& each) { return pod(each); })},
+            {"workloads", array_of(report_.workloads, [&](const WorkloadReport& each) { return workload(each); })},
+            {"drains", array_of(report_.drains, [&](const DrainReport& each) { return drain(each); })}};
+  }
+
+ private:
+  Json blockers(std::span<const Blocker> all, const PodReport& entry, const Node* node) const {
+    return array_of(all, [&](const Blocker& blocker) {
+      return blocker_json(name_of(blocker.plugin), reason_of(blocker.evidence, report_.behaviours),
+                          phrase_of(blocker.evidence, entry, node));
+    });
+  }
+
+  Json causes(const PodReport& entry) const {
+    std::map<std::pair<Plugin, std::string>, std::int64_t> counts;
+    for (const NodeVerdict& node : entry.decision.nodes) {
+      std::set<std::pair<Plugin, std::string>> own;
+      for (const Blocker& blocker : node.blockers)
+        own.emplace(blocker.plugin, reason_of(blocker.evidence, report_.behaviours));
+      for (const auto& cause : own) ++counts[cause];
+    }
+    return array_of(counts, [](const auto& count) {
+      return Json{{"plugin", name_of(count.first.first)}, {"reason", count.first.second}, {"nodeCount", count.second}};
+    });
+  }
+
+  Json nodes(const PodReport& entry) const {
+    std::vector<const NodeVerdict*> shown;
+    for (const NodeGroup& group : group_nodes(entry.decision.nodes))
+      shown.insert(shown.end(), group.begin(), group.end());
+    std::stable_partition(shown.begin(), shown.end(),
+                          [&](const NodeVerdict* each) { return each->node->meta.name == report_.on_node; });
+    if (!entry.is_named) shown.resize(std::min(shown.size(), nodes_for_an_unnamed_pod));
+    std::sort(shown.begin(), shown.end(),
+              [](const auto* a, const auto* b) { return a->node->meta.name < b->node->meta.name; });
+    return array_of(shown, [&](const NodeVerdict* each) {
+      Json scores = each->fits ? Json::object() : Json();
+      for (const PluginScore& score : each->scores) scores[std::string(name_of(score.plugin))] = score.score;
+      const bool is_in_doubt = !each->fits && each->blockers.empty() && entry.decision.blockers.empty();
+      return Json{{"name", each->node->meta.name.view()},
+                  {"fits", each->fits},
+                  {"unknown", is_in_doubt},
+                  {"blockers", blockers(each->blockers, entry, each->node)},
+                  {"scores", std::move(scores)},
+                  {"score", each->fits ? Json(each->score) : Json()}};
+    });
+  }
+
+  Json scheduler(const PodReport& entry) const {
+    const std::optional<std::string>& message = entry.decision.message;
+    const bool is_compared = entry.recorded != nullptr && entry.agrees().has_value();
+    const bool is_same =
+        is_compared && (entry.verdict == PodReport::Verdict::gated ? entry.agrees() == true
+                                                                   : message == entry.recorded->message.view());
+    const std::string why = likely_disagreement(entry, report_);
+    return {{"message", or_null(message)},
+            {"recorded", entry.recorded != nullptr ? Json(entry.recorded->message.view()) : Json()},
+            {"agrees", or_null(entry.agrees())},
+            {"sameMessage", is_compared ? Json(is_same) : Json()},
+            {"likelyReason", why.empty() ? Json() : Json(why)}};
+  }
+
+  static Json move(const Displacement& each) {
+    const bool is_placed = each.replacement != nullptr && each.replacement->is_bound();
+    std::string_view fate = each.is_replaced ? "pending" : "gone";
+    if (is_placed) fate = each.replacement_preempts ? "preempts" : "fits";
+    return {{"pod", full_name(each.pod->meta)},
+            {"replacement", fate},
+            {"node", is_placed ? Json(each.replacement->spec.node_name.view()) : Json()}};
+  }
+
+  static Json preemption(const PodReport& entry) {
+    const std::optional<Preemption>& chosen = entry.decision.preemption;
+    if (!chosen) return nullptr;
+    return {{"node", chosen->node->meta.name.view()},
+            {"victims", array_of(chosen->victims, [](const Pod* victim) { return full_name(victim->meta); })},
+            {"arbitrary", chosen->arbitrary},
+            {"aftermath", array_of(entry.aftermath, move)}};
+  }
+
+  Json fix(const Fix& each) const {
+    Json edits = Json::array();
+    for (const Step& step : each.steps) {
+      const auto* patch = std::get_if<PatchStep>(&step);
+      if (patch == nullptr || patch->how != PatchStep::How::in_file) continue;
+      edits.push_back({{"kind", info(patch->object.kind).name},
+                       {"namespace", patch->object.ns.view()},
+                       {"name", patch->object.name.view()},
+                       {"patch", Json::parse(json_patch(patch->patch))}});
+    }
+    return {{"kind", each.parts.empty() ? each.kind : each.parts[0]},
+            {"kinds", each.parts.empty() ? std::vector{each.kind} : each.parts},
+            {"summary", fmt::format("{}: {}.", capitalised(each.summary), each.effect)},
+            {"tradeoff", each.tradeoff},
+            {"risk", name_of(each.risk)},
+            {"goal", name_of(each.goal)},
+            {"proven", each.proven},
+            {"assumptions", each.assumptions},
+            {"fewestReady", or_null(each.fewest_ready)},
+            {"commands", commands_of(each, origin_.kubectl_flags)},
+            {"edits", std::move(edits)},
+            {"newNodes", array_of(each.new_nodes, [](const Node& node) { return Json::parse(object_to_json(node)); })},
+            {"unlocks", array_of(each.unlocks, [](Symbol name) { return name.view(); })}};
+  }
+
+  Json with_remedies(Json entry, const Remedies& remedies) const {
+    entry["fixes"] = array_of(remedies.fixes, [&](const Fix& each) { return fix(each); });
+    entry["wontHelp"] = remedies.wont_help;
+    entry["searchTruncated"] = remedies.truncated;
+    return entry;
+  }
+
+  Json pod(const PodReport& entry) const {
+    static constexpr auto subjects = std::to_array<std::string_view>({"existing", "replacement", "new"});
+    const Metadata& meta = entry.pod->meta;
+    const OwnerReference* owner = top_owner(entry.world, *entry.pod);
+    const bool is_new = entry.subject == PodReport::Subject::new_pod;
+    Json own_blockers = blockers(entry.decision.blockers, entry, nullptr);
+    if (entry.obstacle) own_blockers.push_back(obstacle_json(*entry.obstacle, entry.world));
+    Json listed_nodes = nodes(entry);
+    const std::size_t omitted = entry.decision.nodes.size() - listed_nodes.size();
+    std::vector<std::string> notes = notes_on(entry, report_);
+    for (std::string& note : preemption_notes(entry)) notes.push_back(std::move(note));
+    return with_remedies(
+        {{"namespace", meta.ns.view()},
+         {"name", is_new ? Json() : Json(meta.name.view())},
+         {"plannedName", is_new && (owner == nullptr || entry.pod->is_controlled_by(Kind::stateful_set))
+                             ? Json(meta.name.view())
+                             : Json()},
+         {"owner", owner != nullptr ? Json{{"kind", owner->kind.view()}, {"name", owner->name.view()}} : Json()},
+         {"subject", subjects.at(static_cast<std::size_t>(entry.subject))},
+         {"alike", array_of(entry.alike, [](Symbol name) { return name.view(); })},
+         {"pendingSince", time_json(pending_since(entry))},
+         {"verdict", name_of(entry.verdict)},
+         {"stuck", or_null(entry.stuck)},
+         {"summary", summary_of(entry)},
+         {"notes", notes},
+         {"scheduler", scheduler(entry)},
+         {"blockers", std::move(own_blockers)},
+         {"causes", causes(entry)},
+         {"nodes", std::move(listed_nodes)},
+         {"nodesOmitted", omitted},
+         {"bestNodes", array_of(entry.decision.best_nodes, [](const Node* node) { return node->meta.name.view(); })},
+         {"preemption", preemption(entry)}},
+        entry.remedies);
+  }
+
+  Json pod_names(const std::vector<std::size_t>& positions) const {
+    Json all = Json::array();
+    for (const std::size_t position : positions) {
+      const PodReport& entry = report_.pods[position];
+      if (entry.subject != PodReport::Subject::new_pod) all.push_back(full_name(entry.pod->meta));
+      for (const Symbol name : entry.alike) all.push_back(fmt::format("{}/{}", entry.pod->meta.ns, name));
+    }
+    return all;
+  }
+
+  static Json obstacles(const Forecast& outlook) {
+    return array_of(outlook.obstacles, [&](const Obstacle& each) { return obstacle_json(each, outlook.end); });
+  }
+
+  Json workload(const WorkloadReport& entry) const {
+    const Forecast& outlook = entry.forecast;
+    const auto progress = [](const Progress& each) {
+      return Json{{"desired", each.desired}, {"updated", each.updated}, {"ready", each.ready}};
+    };
+    const std::string cause = summary_of(entry, report_);
+    return with_remedies({{"kind", info(entry.ref.kind).name},
+                          {"namespace", entry.ref.ns.view()},
+                          {"name", entry.ref.name.view()},
+                          {"verdict", name_of(entry.verdict)},
+                          {"stuck", or_null(entry.stuck)},
+                          {"summary", headline_of(entry) + (cause.empty() ? "" : " " + cause)},
+                          {"now", progress(outlook.start)},
+                          {"end", progress(outlook.finish)},
+                          {"pods", pod_names(entry.pods)},
+                          {"blockers", obstacles(outlook)}},
+                         entry.remedies);
+  }
+
+  Json drain(const DrainReport& entry) const {
+    return with_remedies({{"nodes", array_of(entry.nodes, [](Symbol name) { return name.view(); })},
+                          {"verdict", name_of(entry.verdict)},
+                          {"stuck", or_null(entry.stuck)},
+                          {"summary", summary_of(entry, report_)},
+                          {"pods", pod_names(entry.pods)},
+                          {"moves", array_of(entry.forecast.displaced, move)},
+                          {"blockers", obstacles(entry.forecast)}},
+                         entry.remedies);
+  }
+
+  const Report& report_;
+  const Origin& origin_;
+};
+
+// Strings are always quoted, so that "1.34", "no" and "null" stay strings.
+void emit_yaml(YAML::Emitter& out, const Json& value) {
+  if (value.is_string()) {
+    out << YAML::DoubleQuoted << value.get<std::string>();
+  } else if (!value.is_structured()) {
+    value.is_null() ? out << YAML::Null : out << value.dump();
+  } else {
+    if (value.empty()) out << YAML::Flow;
+    out << (value.is_object() ? YAML::BeginMap : YAML::BeginSeq);
+    for (const auto& item : value.items()) {
+      if (value.is_object()) out << YAML::Key << item.key() << YAML::Value;
+      emit_yaml(out, item.value());
+    }
+    out << (value.is_object() ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
+}  // namespace
+
+std::string render_json(const Report& report, const Origin& origin) {
+  return DocumentWriter(report, origin).whole().dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+std::string render_yaml(const Report& report, const Origin& origin) {
+  YAML::Emitter out;
+  out.SetOutputCharset(YAML::EscapeNonAscii);
+  out.SetNullFormat(YAML::LowerNull);
+  emit_yaml(out, DocumentWriter(report, origin).whole());
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace why

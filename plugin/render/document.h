@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "explain/triage/report.h"
+
+// The report as JSON or YAML, in the shape of docs/report.schema.json.
+namespace why {
+
+// Where the report came from, which its commands must name.
+struct Origin {
+  std::string context;
+  std::vector<std::string> kubectl_flags;
+};
+
+std::string render_json(const Report& report, const Origin& origin);
+std::string render_yaml(const Report& report, const Origin& origin);
+
+}  // namespace why

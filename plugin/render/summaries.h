@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "explain/triage/report.h"
+
+// The sentences that give the answer.
+namespace why {
+
+std::string_view name_of(PodReport::Verdict verdict);
+std::string_view name_of(WorkloadReport::Verdict verdict);
+std::string_view name_of(DrainReport::Verdict verdict);
+std::string_view name_of(Risk risk);
+std::string_view name_of(Goal goal);
+
+// What state the pod is in, and then why.
+std::string headline_of(const PodReport& entry);
+std::string summary_of(const PodReport& entry);
+// A few words that pods with the same root cause share.
+std::string root_cause_of(const PodReport& entry);
+
+std::string headline_of(const WorkloadReport& entry);
+std::string summary_of(const WorkloadReport& entry, const Report& report);
+std::string summary_of(const DrainReport& entry, const Report& report);
+
+// What is missing for a verdict, and how to supply it.
+std::string doubts_text(const Doubts& doubts, const Cluster& cluster);
+
+Time pending_since(const PodReport& entry);
+std::string capitalised(std::string text);
+
+}  // namespace why

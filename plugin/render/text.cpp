@@ -1,0 +1,306 @@
+#include "plugin/render/text.h"
+
+#include "explain/controllers/ownership.h"
+#include "explain/fixes/nearness.h"
+#include "explain/model/text.h"
+#include "plugin/render/commands.h"
+#include "plugin/render/node_table.h"
+#include "plugin/render/notes.h"
+#include "plugin/render/phrases.h"
+#include "plugin/render/summaries.h"
+
+namespace why {
+namespace {
+
+using Style = Page::Style;
+
+constexpr std::size_t screen_lines = 40;  // Past these, only the first two fixes are spelled out.
+constexpr std::size_t most_rows = 12;
+
+Style style_of(const Stuck& stuck) {
+  if (!stuck) return Style::warning;
+  return *stuck ? Style::bad : Style::good;
+}
+
+class TextWriter {
+ public:
+  TextWriter(const Report& report, const Origin& origin, const Terminal& terminal, bool wide)
+      : report_(report), origin_(origin), page_(terminal), wide_(wide) {}
+
+  std::string whole() {
+    if (report_.is_survey && !wide_) {
+      survey();
+      return page_.text();
+    }
+    std::set<std::size_t> told;
+    for (const WorkloadReport& entry : report_.workloads) told.insert(entry.pods.begin(), entry.pods.end());
+    for (const DrainReport& entry : report_.drains) told.insert(entry.pods.begin(), entry.pods.end());
+    for (std::size_t i = 0; i < report_.pods.size(); ++i) {
+      if (!told.contains(i)) pod(report_.pods[i]);
+    }
+    for (const WorkloadReport& entry : report_.workloads) workload(entry);
+    for (const DrainReport& entry : report_.drains) drain(entry);
+    if (page_.text().empty()) report_.is_survey ? survey() : page_.write("The file holds no pod and no workload.");
+    return page_.text();
+  }
+
+ private:
+  void begin(const std::string& headline, const Stuck& stuck) {
+    page_.gap();
+    start_ = page_.lines();
+    page_.write(headline, style_of(stuck));
+  }
+
+  void recorded_message(const PodReport& entry, bool up_front) {
+    if (entry.recorded == nullptr) return;
+    const std::string why = likely_disagreement(entry, report_);
+    if (why.empty() == up_front) return;
+    if (why.empty()) {
+      const bool is_ours_too = entry.decision.message == entry.recorded->message.view();
+      return page_.write(
+          fmt::format("The scheduler says{}: {}", is_ours_too ? " the same" : "", entry.recorded->message),
+          is_ours_too ? Style::faint : Style::plain);
+    }
+    page_.gap();
+    page_.write(fmt::format("The scheduler's last message is not the one we get. Likely reason: {}.", why),
+                Style::warning);
+    page_.write(entry.recorded->message, Style::plain, "  recorded: ");
+    page_.write(entry.decision.message.value_or("no failure"), Style::plain, "  ours:     ");
+  }
+
+  // All that is said about a pod between the answer and the fixes.
+  void evidence(const PodReport& entry, std::string_view title) {
+    recorded_message(entry, true);
+    for (std::size_t i = 1; i < entry.decision.blockers.size(); ++i) {
+      const std::string detail = phrase_of(entry.decision.blockers[i].evidence, entry, nullptr).detail;
+      const auto repeats = [&](const Blocker& earlier) {
+        return phrase_of(earlier.evidence, entry, nullptr).detail == detail;
+      };
+      if (std::ranges::none_of(std::span(entry.decision.blockers).first(i), repeats))
+        page_.write(fmt::format("Also, {}.", detail));
+    }
+    if (!report_.on_node.empty()) {
+      write_one_node(page_, entry, report_.on_node);
+    } else {
+      wide_ ? write_all_nodes(page_, entry, title) : write_node_groups(page_, entry, title);
+    }
+    page_.gap();
+    for (const std::string& note : notes_on(entry, report_)) page_.write(note);
+    for (const std::string& note : preemption_notes(entry)) page_.write(note);
+    recorded_message(entry, false);
+  }
+
+  void fix(const Fix& each, std::string_view lead) {
+    std::string caveat;
+    if (!each.proven && !each.assumptions.empty())
+      caveat = fmt::format(" Not proven: it assumes that {}.", each.assumptions[0]);
+    page_.write(
+        fmt::format("{}{}: {}.", each.risk == Risk::high ? "RISKY: " : "", capitalised(each.summary), each.effect),
+        Style::bold, lead);
+    page_.write(each.tradeoff + caveat, Style::plain, std::string(lead.size(), ' '));
+    for (const std::string& command : commands_of(each, origin_.kubectl_flags)) page_.command(command, lead.size() + 2);
+  }
+
+  void no_proven_fix(const PodReport* held) {
+    page_.write("No fix could be proven.", Style::warning);
+    const std::vector<NodeGroup> groups =
+        held != nullptr ? group_nodes(held->decision.nodes) : std::vector<NodeGroup>();
+    if (groups.empty() || groups[0][0]->blockers.empty() || !report_.on_node.empty()) return;
+    page_.write(
+        fmt::format("The nearest node is {}: {}.", groups[0][0]->node->meta.name, labels_of(*groups[0][0], *held)));
+  }
+
+  void remedies(const Remedies& all, bool is_expected, const PodReport* held) {
+    page_.gap();
+    if (is_expected &&
+        std::ranges::none_of(all.fixes, [](const Fix& each) { return each.proven || each.harm == Harm::none; }))
+      no_proven_fix(held);
+    if (!all.fixes.empty()) {
+      const Time now = report_.cluster->observed_at;
+      page_.write(fmt::format("Fixes, simulated{}{}:", now.is_set() ? " on the cluster as of " + now.str() : "",
+                              origin_.context.empty() ? "" : fmt::format(" (context {})", origin_.context)));
+    }
+    for (std::size_t i = 0; i < all.fixes.size(); ++i) {
+      if (i >= 2 && !wide_ && page_.lines() - start_ + 4 > screen_lines) {
+        page_.write(fmt::format("{} more with -o wide.", all.fixes.size() - i), Style::faint);
+        break;
+      }
+      fix(all.fixes[i], fmt::format("{}. ", i + 1));
+    }
+    if (!all.wont_help.empty()) page_.write(fmt::format("Will not help: {}.", fmt::join(all.wont_help, "; ")));
+    if (all.truncated) page_.write("The search stopped at its limit of work, so other fixes may exist.", Style::faint);
+  }
+
+  void pod(const PodReport& entry) {
+    begin(headline_of(entry), entry.stuck);
+    page_.write(summary_of(entry));
+    evidence(entry, "");
+    const bool wants_a_node = entry.stuck == true && entry.verdict != PodReport::Verdict::starting &&
+                              entry.verdict != PodReport::Verdict::fits;
+    remedies(entry.remedies, wants_a_node, &entry);
+  }
+
+  void held_pods(const std::vector<std::size_t>& positions) {
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const PodReport& entry = report_.pods[positions[i]];
+      if (i > 0) {
+        page_.gap();
+        if (i >= 4 && !wide_)
+          return page_.write(fmt::format("{} more with -o wide.", positions.size() - i), Style::faint);
+        page_.write(headline_of(entry) + " " + summary_of(entry));
+      }
+      if (i > 0 && !wide_ && !entry.is_named) continue;
+      std::string who = entry.subject == PodReport::Subject::new_pod ? "the next pod" : entry.pod->meta.name.str();
+      if (entry.subject == PodReport::Subject::replacement) who = "the replacement of " + who;
+      evidence(entry, fmt::format(", for {}{}", who,
+                                  entry.count > 1 ? fmt::format(" and {} more like it", entry.count - 1) : ""));
+    }
+  }
+
+  void workload(const WorkloadReport& entry) {
+    const auto named =
+        std::ranges::find_if(entry.pods, [&](std::size_t position) { return report_.pods[position].is_named; });
+    if (named != entry.pods.end()) {
+      begin(headline_of(report_.pods[*named]), report_.pods[*named].stuck);
+      page_.write(headline_of(entry));
+    } else {
+      begin(headline_of(entry), entry.stuck);
+    }
+    page_.write(summary_of(entry, report_));
+    std::set<std::string> told;
+    for (const Obstacle& obstacle : entry.forecast.obstacles) {
+      const Phrase phrase = phrase_of(obstacle, entry.forecast.end);
+      const bool has_own_entry = std::ranges::any_of(
+          entry.pods, [&](std::size_t position) { return root_cause_of(report_.pods[position]) == phrase.label; });
+      const bool is_summary = entry.pods.empty() && &obstacle == entry.forecast.obstacles.data();
+      if (told.insert(phrase.label).second && !has_own_entry && !is_summary)
+        page_.write(fmt::format("Also, {}.", phrase.detail));
+    }
+    held_pods(entry.pods);
+    remedies(entry.remedies, entry.stuck == true, entry.pods.empty() ? nullptr : &report_.pods[entry.pods[0]]);
+  }
+
+  void drain(const DrainReport& entry) {
+    const Forecast& outlook = entry.forecast;
+    begin(summary_of(entry, report_), entry.stuck);
+    std::vector<std::pair<std::string, std::string>> rows;
+    for (const Obstacle& obstacle : outlook.obstacles) {
+      const Phrase phrase = phrase_of(obstacle, outlook.end);
+      if (&obstacle != outlook.obstacles.data() && rows.size() < most_rows && phrase.kind != "refusal")
+        page_.write(fmt::format("Also, {}.", phrase.detail));
+      for (const auto& [name, fact] : phrase.facts) {
+        if (name == "pod") rows.emplace_back(std::get<std::string>(fact), phrase.label);
+        for (const std::string& pod :
+             name == "pods" ? std::get<std::vector<std::string>>(fact) : std::vector<std::string>())
+          rows.emplace_back(pod, phrase.label);
+      }
+    }
+    for (const bool placed : {false, true}) {
+      for (const Displacement& each : outlook.displaced) {
+        if (placed != (each.replacement != nullptr && each.replacement->is_bound())) continue;
+        std::string fate = placed ? fmt::format("moves to {}", each.replacement->spec.node_name) : "finds no node";
+        if (!each.is_replaced) fate = "is gone for good";
+        if (each.cause == Displacement::Cause::preempted) fate = "is preempted, and " + fate;
+        rows.emplace_back(full_name(each.pod->meta), fate);
+      }
+    }
+    page_.gap();
+    for (std::size_t i = 0; i < rows.size() && (wide_ || i < 2 * most_rows); ++i)
+      page_.write(rows[i].first + " " + rows[i].second, Style::plain, "  ");
+    if (!wide_ && rows.size() > 2 * most_rows)
+      page_.write(fmt::format("{} more with -o wide", rows.size() - 2 * most_rows), Style::faint, "  ");
+    if (entry.staying > 0)
+      page_.write(fmt::format("{} {}", counted(entry.staying, "DaemonSet or static pod"),
+                              entry.staying == 1 ? "stays" : "stay"),
+                  Style::faint, "  ");
+    held_pods(entry.pods);
+    remedies(entry.remedies, entry.stuck == true, entry.pods.empty() ? nullptr : &report_.pods[entry.pods[0]]);
+  }
+
+  // One thing that is stuck, in a survey.
+  struct Item {
+    std::string name;
+    std::string summary;
+    int pods = 0;
+    const Remedies* remedies = nullptr;
+  };
+
+  std::map<std::string, std::vector<Item>> items_by_cause() const {
+    std::map<std::string, std::vector<Item>> causes;
+    std::set<std::size_t> told;
+    const auto name_of_object = [&](const ObjectRef& ref) {
+      return report_.ns.empty() ? fmt::format("{} in {}", ref.str(), ref.ns) : ref.str();
+    };
+    for (const WorkloadReport& entry : report_.workloads) {
+      Item item{name_of_object(entry.ref), summary_of(entry, report_), 0, &entry.remedies};
+      for (const std::size_t position : entry.pods) item.pods += report_.pods[position].count;
+      told.insert(entry.pods.begin(), entry.pods.end());
+      const std::vector<Obstacle>& obstacles = entry.forecast.obstacles;
+      const std::string cause = obstacles.empty() ? "cannot tell" : phrase_of(obstacles[0], entry.forecast.end).label;
+      causes[entry.pods.empty() ? cause : root_cause_of(report_.pods[entry.pods[0]])].push_back(item);
+    }
+    for (std::size_t i = 0; i < report_.pods.size(); ++i) {
+      const PodReport& entry = report_.pods[i];
+      if (!told.contains(i))
+        causes[root_cause_of(entry)].push_back(
+            {name_of_object(ref_to(*entry.pod)), summary_of(entry), entry.count, &entry.remedies});
+    }
+    return causes;
+  }
+
+  void survey() {
+    const std::string scope = report_.ns.empty() ? "the cluster" : fmt::format("namespace {}", report_.ns);
+    const std::map<std::string, std::vector<Item>> by_cause = items_by_cause();
+    if (by_cause.empty()) {
+      return begin(report_.is_incomplete
+                       ? fmt::format("Nothing that was read is stuck, but not every pod of {} was read.", scope)
+                       : fmt::format("Nothing is stuck in {}.", scope),
+                   report_.stuck());
+    }
+    std::vector<std::tuple<int, std::string, std::vector<Item>>> causes;
+    int total = 0;
+    for (auto [cause, items] : by_cause) {
+      int pods = 0;
+      for (const Item& item : items) pods += std::max(item.pods, 1);
+      std::stable_sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.pods > b.pods; });
+      causes.emplace_back(pods, cause, std::move(items));
+      total += pods;
+    }
+    std::stable_sort(causes.begin(), causes.end(),
+                     [](const auto& a, const auto& b) { return std::get<0>(a) > std::get<0>(b); });
+    begin(fmt::format("{} {} in {}, for {}.", counted(total, "pod"), total == 1 ? "is held up" : "are held up", scope,
+                      counted(std::ssize(causes), "reason")),
+          report_.stuck());
+    for (const auto& [pods, cause, items] : causes) {
+      page_.gap();
+      page_.write(fmt::format("{}: {}", counted(pods, "pod"), cause), Style::bold);
+      std::vector<std::string> others;
+      for (const Item& item : items) {
+        const std::string name = item.pods > 1 ? fmt::format("{} ({} pods)", item.name, item.pods) : item.name;
+        if (&item - items.data() >= 3) {
+          others.push_back(name);
+          continue;
+        }
+        page_.write(fmt::format("{}: {}", name, item.summary), Style::plain, "  ");
+        if (!item.remedies->fixes.empty()) fix(item.remedies->fixes[0], "    Fix: ");
+      }
+      if (!others.empty()) page_.write("Likewise: " + some_of(others, most_rows), Style::plain, "  ");
+    }
+    page_.gap();
+    page_.write("For the nodes and the other fixes, name one of them, or add -o wide.", Style::faint);
+  }
+
+  const Report& report_;
+  const Origin& origin_;
+  Page page_;
+  bool wide_;
+  std::size_t start_ = 0;  // The line at which the present entry began.
+};
+
+}  // namespace
+
+std::string render_text(const Report& report, const Origin& origin, const Terminal& terminal, bool wide) {
+  return TextWriter(report, origin, terminal, wide).whole();
+}
+
+}  // namespace why
