@@ -31,6 +31,11 @@ void sort_table(Table<T>& table) {
 
 }  // namespace
 
+Cluster::Cluster() = default;
+Cluster::Cluster(Cluster&& other) noexcept = default;
+Cluster& Cluster::operator=(Cluster&& other) noexcept = default;
+Cluster::~Cluster() = default;
+
 void Cluster::finish() {
   Time newest;
   for_each_table([&]<class T>(Table<T>& each) {

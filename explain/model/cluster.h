@@ -16,16 +16,6 @@
 
 namespace why {
 
-// A tuple with one `Holder` for each kind of object.
-template <template <class> class Holder>
-using PerKind =
-    std::tuple<Holder<Node>, Holder<Pod>, Holder<Namespace>, Holder<PriorityClass>, Holder<RuntimeClass>,
-               Holder<Budget>, Holder<Service>, Holder<LimitRange>, Holder<Quota>, Holder<Event>, Holder<Deployment>,
-               Holder<ReplicaSet>, Holder<StatefulSet>, Holder<DaemonSet>, Holder<Job>, Holder<ReplicationController>,
-               Holder<VolumeClaim>, Holder<PersistentVolume>, Holder<StorageClass>, Holder<CsiNode>, Holder<CsiDriver>,
-               Holder<StorageCapacity>, Holder<VolumeAttachment>, Holder<ResourceClaim>, Holder<ResourceClaimTemplate>,
-               Holder<DeviceClass>, Holder<ResourceSlice>>;
-
 // The objects of one kind. Readers append to `objects`; Cluster::finish() builds `sorted`.
 template <class T>
 struct Table {
@@ -45,6 +35,23 @@ struct Table {
   }
 };
 
+// One table for each kind. Base classes compile much faster than a tuple of this length.
+template <class... Objects>
+struct TablesOf : Table<Objects>... {
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    (visit(static_cast<Table<Objects>&>(*this)), ...);
+  }
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    (visit(static_cast<const Table<Objects>&>(*this)), ...);
+  }
+};
+using Tables = TablesOf<Node, Pod, Namespace, PriorityClass, RuntimeClass, Budget, Service, LimitRange, Quota, Event,
+                        Deployment, ReplicaSet, StatefulSet, DaemonSet, Job, ReplicationController, VolumeClaim,
+                        PersistentVolume, StorageClass, CsiNode, CsiDriver, StorageCapacity, VolumeAttachment,
+                        ResourceClaim, ResourceClaimTemplate, DeviceClass, ResourceSlice>;
+
 // A kind that was not read, or not everywhere.
 struct Gap {
   enum class Cause { forbidden, not_in_files, not_needed, not_served };
@@ -62,12 +69,12 @@ struct Warning {
 // pointers to its objects last as long as it does, moves included.
 class Cluster {
  public:
-  Cluster() = default;
-  Cluster(Cluster&&) = default;
-  Cluster& operator=(Cluster&&) = default;
+  Cluster();
+  Cluster(Cluster&& other) noexcept;
+  Cluster& operator=(Cluster&& other) noexcept;
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
-  ~Cluster() = default;
+  ~Cluster();
 
   std::string kubernetes_version;  // As given: by a flag, the server or a snapshot. May be empty.
   Time observed_at;                // "Now". If unset, finish() takes the newest creation or event time.
@@ -77,7 +84,7 @@ class Cluster {
   // Tables of different kinds may be filled from different threads.
   template <class T>
   Table<T>& table() {
-    return std::get<Table<T>>(tables_);
+    return tables_;
   }
   template <class T>
   void add(T object) {
@@ -86,11 +93,11 @@ class Cluster {
   // Calls `visit(Table<T>&)` for every kind.
   template <class Visit>
   void for_each_table(const Visit& visit) {
-    std::apply([&](auto&... each) { (visit(each), ...); }, tables_);
+    tables_.for_each(visit);
   }
   template <class Visit>
   void for_each_table(const Visit& visit) const {
-    std::apply([&](const auto&... each) { (visit(each), ...); }, tables_);
+    tables_.for_each(visit);
   }
 
   // Gives hand-written objects the API server's defaults, sorts, and keeps one object of each name: the newest, and
@@ -99,16 +106,16 @@ class Cluster {
 
   template <class T>
   const std::vector<const T*>& all() const {
-    return std::get<Table<T>>(tables_).sorted;
+    return static_cast<const Table<T>&>(tables_).sorted;
   }
   template <class T>
   std::span<const T* const> in_namespace(Symbol ns) const {
-    return std::get<Table<T>>(tables_).in_namespace(ns);
+    return static_cast<const Table<T>&>(tables_).in_namespace(ns);
   }
   // Null if absent. `ns` is empty for a cluster-scoped kind.
   template <class T>
   const T* find(Symbol ns, Symbol name) const {
-    return std::get<Table<T>>(tables_).find(ns, name);
+    return static_cast<const Table<T>&>(tables_).find(ns, name);
   }
 
   // Whether every object of `kind` in `ns` was read; with no namespace, every one in the cluster.
@@ -118,7 +125,7 @@ class Cluster {
   }
 
  private:
-  PerKind<Table> tables_;
+  Tables tables_;
 };
 
 }  // namespace why

@@ -8,8 +8,9 @@ namespace why {
 struct Resources {
   ResourceList requests;
   ResourceList limits;
+  template <class T = Resources>
   static constexpr auto fields() {
-    return std::tuple{Field{"limits", 1, &Resources::limits}, Field{"requests", 2, &Resources::requests}};
+    return std::tuple{Field{"limits", 1, &T::limits}, Field{"requests", 2, &T::requests}};
   }
 };
 
@@ -18,8 +19,8 @@ struct ContainerPort {
   std::int32_t container_port = 0;
   Symbol protocol;
   Symbol host_ip;
+  template <class T = ContainerPort>
   static constexpr auto fields() {
-    using T = ContainerPort;
     return std::tuple{Field{"containerPort", 3, &T::container_port}, Field{"hostPort", 2, &T::host_port},
                       Field{"protocol", 4, &T::protocol}, Field{"hostIP", 5, &T::host_ip}};
   }
@@ -27,7 +28,10 @@ struct ContainerPort {
 
 struct RestartRule {
   Symbol action;
-  static constexpr auto fields() { return std::tuple{Field{"action", 1, &RestartRule::action}}; }
+  template <class T = RestartRule>
+  static constexpr auto fields() {
+    return std::tuple{Field{"action", 1, &T::action}};
+  }
 };
 
 struct Container {
@@ -41,8 +45,8 @@ struct Container {
   // Of an init container: whether it keeps running beside the others.
   bool is_sidecar() const { return restart_policy == "Always"; }
 
+  template <class T = Container>
   static constexpr auto fields() {
-    using T = Container;
     return std::tuple{Field{"name", 1, &T::name},
                       Field{"image", 2, &T::image},
                       Field{"ports", 6, &T::ports},
@@ -55,8 +59,9 @@ struct Container {
 struct ContainerWaiting {
   Symbol reason;
   Symbol message;
+  template <class T = ContainerWaiting>
   static constexpr auto fields() {
-    return std::tuple{Field{"reason", 1, &ContainerWaiting::reason}, Field{"message", 2, &ContainerWaiting::message}};
+    return std::tuple{Field{"reason", 1, &T::reason}, Field{"message", 2, &T::message}};
   }
 };
 
@@ -64,8 +69,8 @@ struct ContainerWaiting {
 struct ContainerTerminated {
   std::int32_t exit_code = 0;
   Symbol reason;
+  template <class T = ContainerTerminated>
   static constexpr auto fields() {
-    using T = ContainerTerminated;
     return std::tuple{Field{"exitCode", 1, &T::exit_code}, Field{"reason", 3, &T::reason}};
   }
 };
@@ -74,8 +79,8 @@ struct ContainerState {
   std::optional<ContainerWaiting> waiting;
   std::optional<Present> running;
   std::optional<ContainerTerminated> terminated;
+  template <class T = ContainerState>
   static constexpr auto fields() {
-    using T = ContainerState;
     return std::tuple{Field{"waiting", 1, &T::waiting}, Field{"running", 2, &T::running},
                       Field{"terminated", 3, &T::terminated}};
   }
@@ -87,8 +92,8 @@ struct ContainerStatus {
   std::int32_t restart_count = 0;
   Shared<ResourceList> allocated;
   std::optional<Shared<Resources>> resources;
+  template <class T = ContainerStatus>
   static constexpr auto fields() {
-    using T = ContainerStatus;
     return std::tuple{Field{"name", 1, &T::name}, Field{"state", 2, &T::state},
                       Field{"restartCount", 5, &T::restart_count}, Field{"allocatedResources", 10, &T::allocated},
                       Field{"resources", 11, &T::resources}};

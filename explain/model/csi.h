@@ -9,15 +9,18 @@ namespace why {
 
 struct AttachLimit {
   std::optional<std::int32_t> count;
-  static constexpr auto fields() { return std::tuple{Field{"count", 1, &AttachLimit::count}}; }
+  template <class T = AttachLimit>
+  static constexpr auto fields() {
+    return std::tuple{Field{"count", 1, &T::count}};
+  }
 };
 
 struct CsiNodeDriver {
   Symbol name;
   std::vector<Symbol> topology_keys;
   AttachLimit allocatable;
+  template <class T = CsiNodeDriver>
   static constexpr auto fields() {
-    using T = CsiNodeDriver;
     return std::tuple{Field{"name", 1, &T::name}, Field{"topologyKeys", 3, &T::topology_keys},
                       Field{"allocatable", 4, &T::allocatable}};
   }
@@ -25,24 +28,29 @@ struct CsiNodeDriver {
 
 struct CsiNodeSpec {
   std::vector<CsiNodeDriver> drivers;
-  static constexpr auto fields() { return std::tuple{Field{"drivers", 1, &CsiNodeSpec::drivers}}; }
+  template <class T = CsiNodeSpec>
+  static constexpr auto fields() {
+    return std::tuple{Field{"drivers", 1, &T::drivers}};
+  }
 };
 
 struct CsiNode {
   static constexpr Kind kind = Kind::csi_node;
   Metadata meta;
   CsiNodeSpec spec;
+  template <class T = CsiNode>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &CsiNode::meta}, Field{"spec", 2, &CsiNode::spec}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}};
   }
 };
 
 struct CsiDriverSpec {
   bool storage_capacity = false;
   bool prevents_scheduling_if_missing = false;
+  template <class T = CsiDriverSpec>
   static constexpr auto fields() {
-    return std::tuple{Field{"storageCapacity", 0, &CsiDriverSpec::storage_capacity},
-                      Field{"preventPodSchedulingIfMissing", 0, &CsiDriverSpec::prevents_scheduling_if_missing}};
+    return std::tuple{Field{"storageCapacity", 0, &T::storage_capacity},
+                      Field{"preventPodSchedulingIfMissing", 0, &T::prevents_scheduling_if_missing}};
   }
 };
 
@@ -50,8 +58,9 @@ struct CsiDriver {
   static constexpr Kind kind = Kind::csi_driver;
   Metadata meta;
   CsiDriverSpec spec;
+  template <class T = CsiDriver>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &CsiDriver::meta}, Field{"spec", 0, &CsiDriver::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };
 
@@ -62,8 +71,8 @@ struct StorageCapacity {
   Symbol storage_class;
   std::optional<Quantity> capacity;
   std::optional<Quantity> maximum_volume_size;
+  template <class T = StorageCapacity>
   static constexpr auto fields() {
-    using T = StorageCapacity;
     return std::tuple{Field{"metadata", 1, &T::meta}, Field{"nodeTopology", 2, &T::node_topology},
                       Field{"storageClassName", 3, &T::storage_class}, Field{"capacity", 4, &T::capacity},
                       Field{"maximumVolumeSize", 5, &T::maximum_volume_size}};
@@ -72,8 +81,9 @@ struct StorageCapacity {
 
 struct AttachmentSource {
   Symbol volume_name;
+  template <class T = AttachmentSource>
   static constexpr auto fields() {
-    return std::tuple{Field{"persistentVolumeName", 1, &AttachmentSource::volume_name}};
+    return std::tuple{Field{"persistentVolumeName", 1, &T::volume_name}};
   }
 };
 
@@ -81,8 +91,8 @@ struct AttachmentSpec {
   Symbol attacher;
   AttachmentSource source;
   Symbol node_name;
+  template <class T = AttachmentSpec>
   static constexpr auto fields() {
-    using T = AttachmentSpec;
     return std::tuple{Field{"attacher", 1, &T::attacher}, Field{"source", 2, &T::source},
                       Field{"nodeName", 3, &T::node_name}};
   }
@@ -92,8 +102,9 @@ struct VolumeAttachment {
   static constexpr Kind kind = Kind::volume_attachment;
   Metadata meta;
   AttachmentSpec spec;
+  template <class T = VolumeAttachment>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &VolumeAttachment::meta}, Field{"spec", 2, &VolumeAttachment::spec}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}};
   }
 };
 

@@ -11,19 +11,25 @@ namespace why {
 
 struct CelSelector {
   Symbol expression;
-  static constexpr auto fields() { return std::tuple{Field{"expression", 0, &CelSelector::expression}}; }
+  template <class T = CelSelector>
+  static constexpr auto fields() {
+    return std::tuple{Field{"expression", 0, &T::expression}};
+  }
 };
 
 struct DeviceSelector {
   CelSelector cel;
-  static constexpr auto fields() { return std::tuple{Field{"cel", 0, &DeviceSelector::cel}}; }
+  template <class T = DeviceSelector>
+  static constexpr auto fields() {
+    return std::tuple{Field{"cel", 0, &T::cel}};
+  }
 };
 
 struct DeviceClassSpec {
   std::vector<DeviceSelector> selectors;
   Symbol extended_resource;
+  template <class T = DeviceClassSpec>
   static constexpr auto fields() {
-    using T = DeviceClassSpec;
     return std::tuple{Field{"selectors", 0, &T::selectors}, Field{"extendedResourceName", 0, &T::extended_resource}};
   }
 };
@@ -32,8 +38,9 @@ struct DeviceClass {
   static constexpr Kind kind = Kind::device_class;
   Metadata meta;
   DeviceClassSpec spec;
+  template <class T = DeviceClass>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &DeviceClass::meta}, Field{"spec", 0, &DeviceClass::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };
 
@@ -53,8 +60,8 @@ struct DeviceDemand {
     return name.empty() ? request.str() : fmt::format("{}/{}", request, name);
   }
 
+  template <class T = DeviceDemand>
   static constexpr auto fields() {
-    using T = DeviceDemand;
     return std::tuple{Field{"name", 0, &T::name},           Field{"deviceClassName", 0, &T::device_class},
                       Field{"selectors", 0, &T::selectors}, Field{"allocationMode", 0, &T::allocation_mode},
                       Field{"count", 0, &T::count},         Field{"adminAccess", 0, &T::admin_access},
@@ -70,8 +77,8 @@ struct DeviceRequest {
   // The ways to meet it, the preferred one first.
   std::span<const DeviceDemand> options() const { return exactly ? std::span(&*exactly, 1) : first_available; }
 
+  template <class T = DeviceRequest>
   static constexpr auto fields() {
-    using T = DeviceRequest;
     return std::tuple{Field{"name", 0, &T::name}, Field{"exactly", 0, &T::exactly},
                       Field{"firstAvailable", 0, &T::first_available}};
   }
@@ -80,8 +87,8 @@ struct DeviceRequest {
 struct DeviceConstraint {
   std::vector<Symbol> requests;
   Symbol match_attribute;  // Empty in the kinds of constraint that are not modelled.
+  template <class T = DeviceConstraint>
   static constexpr auto fields() {
-    using T = DeviceConstraint;
     return std::tuple{Field{"requests", 0, &T::requests}, Field{"matchAttribute", 0, &T::match_attribute}};
   }
 };
@@ -89,15 +96,18 @@ struct DeviceConstraint {
 struct DeviceClaim {
   std::vector<DeviceRequest> requests;
   std::vector<DeviceConstraint> constraints;
+  template <class T = DeviceClaim>
   static constexpr auto fields() {
-    using T = DeviceClaim;
     return std::tuple{Field{"requests", 0, &T::requests}, Field{"constraints", 0, &T::constraints}};
   }
 };
 
 struct ResourceClaimSpec {
   DeviceClaim devices;
-  static constexpr auto fields() { return std::tuple{Field{"devices", 0, &ResourceClaimSpec::devices}}; }
+  template <class T = ResourceClaimSpec>
+  static constexpr auto fields() {
+    return std::tuple{Field{"devices", 0, &T::devices}};
+  }
 };
 
 struct AllocatedDevice {
@@ -106,8 +116,8 @@ struct AllocatedDevice {
   Symbol pool;
   Symbol device;
   bool admin_access = false;
+  template <class T = AllocatedDevice>
   static constexpr auto fields() {
-    using T = AllocatedDevice;
     return std::tuple{Field{"request", 0, &T::request}, Field{"driver", 0, &T::driver}, Field{"pool", 0, &T::pool},
                       Field{"device", 0, &T::device}, Field{"adminAccess", 0, &T::admin_access}};
   }
@@ -115,14 +125,17 @@ struct AllocatedDevice {
 
 struct AllocatedDevices {
   std::vector<AllocatedDevice> results;
-  static constexpr auto fields() { return std::tuple{Field{"results", 0, &AllocatedDevices::results}}; }
+  template <class T = AllocatedDevices>
+  static constexpr auto fields() {
+    return std::tuple{Field{"results", 0, &T::results}};
+  }
 };
 
 struct DeviceAllocation {
   AllocatedDevices devices;
   std::optional<NodeSelector> node_selector;
+  template <class T = DeviceAllocation>
   static constexpr auto fields() {
-    using T = DeviceAllocation;
     return std::tuple{Field{"devices", 0, &T::devices}, Field{"nodeSelector", 0, &T::node_selector}};
   }
 };
@@ -131,8 +144,8 @@ struct ClaimConsumer {
   Symbol resource;
   Symbol name;
   Symbol uid;
+  template <class T = ClaimConsumer>
   static constexpr auto fields() {
-    using T = ClaimConsumer;
     return std::tuple{Field{"resource", 0, &T::resource}, Field{"name", 0, &T::name}, Field{"uid", 0, &T::uid}};
   }
 };
@@ -140,8 +153,8 @@ struct ClaimConsumer {
 struct ResourceClaimStatus {
   std::optional<DeviceAllocation> allocation;
   std::vector<ClaimConsumer> reserved_for;
+  template <class T = ResourceClaimStatus>
   static constexpr auto fields() {
-    using T = ResourceClaimStatus;
     return std::tuple{Field{"allocation", 0, &T::allocation}, Field{"reservedFor", 0, &T::reserved_for}};
   }
 };
@@ -151,23 +164,26 @@ struct ResourceClaim {
   Metadata meta;
   ResourceClaimSpec spec;
   ResourceClaimStatus status;
+  template <class T = ResourceClaim>
   static constexpr auto fields() {
-    using T = ResourceClaim;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
   }
 };
 
 struct ResourceClaimTemplateSpec {
   ResourceClaimSpec spec;
-  static constexpr auto fields() { return std::tuple{Field{"spec", 0, &ResourceClaimTemplateSpec::spec}}; }
+  template <class T = ResourceClaimTemplateSpec>
+  static constexpr auto fields() {
+    return std::tuple{Field{"spec", 0, &T::spec}};
+  }
 };
 
 struct ResourceClaimTemplate {
   static constexpr Kind kind = Kind::resource_claim_template;
   Metadata meta;
   ResourceClaimTemplateSpec spec;
+  template <class T = ResourceClaimTemplate>
   static constexpr auto fields() {
-    using T = ResourceClaimTemplate;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };
@@ -177,8 +193,8 @@ struct DeviceAttribute {
   std::optional<bool> boolean;
   std::optional<Symbol> string;
   std::optional<Symbol> version;
+  template <class T = DeviceAttribute>
   static constexpr auto fields() {
-    using T = DeviceAttribute;
     return std::tuple{Field{"int", 0, &T::integer}, Field{"bool", 0, &T::boolean}, Field{"string", 0, &T::string},
                       Field{"version", 0, &T::version}};
   }
@@ -186,7 +202,10 @@ struct DeviceAttribute {
 
 struct DeviceCapacity {
   Quantity value;
-  static constexpr auto fields() { return std::tuple{Field{"value", 0, &DeviceCapacity::value}}; }
+  template <class T = DeviceCapacity>
+  static constexpr auto fields() {
+    return std::tuple{Field{"value", 0, &T::value}};
+  }
 };
 
 struct Device {
@@ -197,8 +216,8 @@ struct Device {
   std::vector<Taint> taints;
   std::vector<Present> consumes_counters;
   bool allow_multiple_allocations = false;
+  template <class T = Device>
   static constexpr auto fields() {
-    using T = Device;
     return std::tuple{Field{"name", 0, &T::name},
                       Field{"attributes", 0, &T::attributes},
                       Field{"capacity", 0, &T::capacity},
@@ -212,8 +231,8 @@ struct DevicePool {
   Symbol name;
   std::int64_t generation = 0;
   std::int64_t slice_count = 0;
+  template <class T = DevicePool>
   static constexpr auto fields() {
-    using T = DevicePool;
     return std::tuple{Field{"name", 0, &T::name}, Field{"generation", 0, &T::generation},
                       Field{"resourceSliceCount", 0, &T::slice_count}};
   }
@@ -227,8 +246,8 @@ struct ResourceSliceSpec {
   bool all_nodes = false;
   bool per_device_node_selection = false;
   std::vector<Device> devices;
+  template <class T = ResourceSliceSpec>
   static constexpr auto fields() {
-    using T = ResourceSliceSpec;
     return std::tuple{
         Field{"driver", 0, &T::driver},      Field{"pool", 0, &T::pool},
         Field{"nodeName", 0, &T::node_name}, Field{"nodeSelector", 0, &T::node_selector},
@@ -241,8 +260,9 @@ struct ResourceSlice {
   static constexpr Kind kind = Kind::resource_slice;
   Metadata meta;
   ResourceSliceSpec spec;
+  template <class T = ResourceSlice>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &ResourceSlice::meta}, Field{"spec", 0, &ResourceSlice::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };
 

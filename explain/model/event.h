@@ -8,12 +8,18 @@ namespace why {
 
 struct EventSource {
   Symbol component;
-  static constexpr auto fields() { return std::tuple{Field{"component", 1, &EventSource::component}}; }
+  template <class T = EventSource>
+  static constexpr auto fields() {
+    return std::tuple{Field{"component", 1, &T::component}};
+  }
 };
 
 struct EventSeries {
   Time last_observed;
-  static constexpr auto fields() { return std::tuple{Field{"lastObservedTime", 2, &EventSeries::last_observed}}; }
+  template <class T = EventSeries>
+  static constexpr auto fields() {
+    return std::tuple{Field{"lastObservedTime", 2, &T::last_observed}};
+  }
 };
 
 // A core/v1 Event. `regarding` and `note` are how events.k8s.io/v1 spells two of its fields in a dump.
@@ -35,8 +41,8 @@ struct Event {
   Time last_seen() const { return std::max({meta.created, last_timestamp, event_time, series.last_observed}); }
   Symbol reporter() const { return reporting_component.empty() ? source.component : reporting_component; }
 
+  template <class T = Event>
   static constexpr auto fields() {
-    using T = Event;
     return std::tuple{Field{"metadata", 1, &T::meta},       Field{"involvedObject", 2, &T::object},
                       Field{"reason", 3, &T::reason},       Field{"message", 4, &T::message},
                       Field{"source", 5, &T::source},       Field{"lastTimestamp", 7, &T::last_timestamp},

@@ -20,8 +20,8 @@ struct OwnerReference {
   Symbol uid;
   Symbol api_version;
   bool controller = false;
+  template <class T = OwnerReference>
   static constexpr auto fields() {
-    using T = OwnerReference;
     return std::tuple{Field{"apiVersion", 5, &T::api_version}, Field{"kind", 1, &T::kind}, Field{"name", 3, &T::name},
                       Field{"uid", 4, &T::uid}, Field{"controller", 6, &T::controller}};
   }
@@ -45,8 +45,8 @@ struct Metadata {
   const OwnerReference* controller() const;
   bool terminating() const { return deleted.is_set(); }
 
+  template <class T = Metadata>
   static constexpr auto fields() {
-    using T = Metadata;
     return std::tuple{Field{"name", 1, &T::name},
                       Field{"generateName", 2, &T::generate_name},
                       Field{"namespace", 3, &T::ns},
@@ -68,8 +68,8 @@ struct Condition {
   Symbol reason;
   Symbol message;
   Time since;
+  template <class T = Condition>
   static constexpr auto fields() {
-    using T = Condition;
     return std::tuple{Field{"type", 1, &T::type}, Field{"status", 2, &T::status},
                       Field{"lastTransitionTime", 4, &T::since}, Field{"reason", 5, &T::reason},
                       Field{"message", 6, &T::message}};

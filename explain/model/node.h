@@ -10,22 +10,27 @@ namespace why {
 struct NodeSpec {
   bool unschedulable = false;
   std::vector<Taint> taints;
+  template <class T = NodeSpec>
   static constexpr auto fields() {
-    return std::tuple{Field{"unschedulable", 4, &NodeSpec::unschedulable}, Field{"taints", 5, &NodeSpec::taints}};
+    return std::tuple{Field{"unschedulable", 4, &T::unschedulable}, Field{"taints", 5, &T::taints}};
   }
 };
 
 struct NodeImage {
   std::vector<Symbol> names;
   std::int64_t size = 0;
+  template <class T = NodeImage>
   static constexpr auto fields() {
-    return std::tuple{Field{"names", 1, &NodeImage::names}, Field{"sizeBytes", 2, &NodeImage::size}};
+    return std::tuple{Field{"names", 1, &T::names}, Field{"sizeBytes", 2, &T::size}};
   }
 };
 
 struct NodeSystemInfo {
   Symbol kubelet_version;
-  static constexpr auto fields() { return std::tuple{Field{"kubeletVersion", 7, &NodeSystemInfo::kubelet_version}}; }
+  template <class T = NodeSystemInfo>
+  static constexpr auto fields() {
+    return std::tuple{Field{"kubeletVersion", 7, &T::kubelet_version}};
+  }
 };
 
 struct NodeStatus {
@@ -35,8 +40,8 @@ struct NodeStatus {
   NodeSystemInfo system;
   std::vector<Shared<NodeImage>> images;
   std::vector<Symbol> declared_features;
+  template <class T = NodeStatus>
   static constexpr auto fields() {
-    using T = NodeStatus;
     return std::tuple{Field{"capacity", 1, &T::capacity},     Field{"allocatable", 2, &T::allocatable},
                       Field{"conditions", 4, &T::conditions}, Field{"nodeInfo", 7, &T::system},
                       Field{"images", 8, &T::images},         Field{"declaredFeatures", 14, &T::declared_features}};
@@ -57,9 +62,9 @@ struct Node {
     return ready != nullptr && ready->status != "True";
   }
 
+  template <class T = Node>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &Node::meta}, Field{"spec", 2, &Node::spec},
-                      Field{"status", 3, &Node::status}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}, Field{"status", 3, &T::status}};
   }
 };
 

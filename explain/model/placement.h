@@ -17,8 +17,8 @@ struct Taint {
   bool blocks_scheduling() const;
   std::string str() const;  // As `kubectl taint` takes it: "key=value:Effect".
 
+  template <class T = Taint>
   static constexpr auto fields() {
-    using T = Taint;
     return std::tuple{Field{"key", 1, &T::key}, Field{"value", 2, &T::value}, Field{"effect", 3, &T::effect},
                       Field{"timeAdded", 4, &T::added}};
   }
@@ -34,8 +34,8 @@ struct Toleration {
   bool tolerates(const Taint& taint) const;
   std::string str() const;
 
+  template <class T = Toleration>
   static constexpr auto fields() {
-    using T = Toleration;
     return std::tuple{Field{"key", 1, &T::key}, Field{"operator", 2, &T::op}, Field{"value", 3, &T::value},
                       Field{"effect", 4, &T::effect}, Field{"tolerationSeconds", 5, &T::seconds}};
   }
@@ -46,8 +46,8 @@ bool is_tolerated(const Taint& taint, const std::vector<Toleration>& tolerations
 struct PreferredNodeTerm {
   std::int32_t weight = 0;
   NodeSelectorTerm preference;
+  template <class T = PreferredNodeTerm>
   static constexpr auto fields() {
-    using T = PreferredNodeTerm;
     return std::tuple{Field{"weight", 1, &T::weight}, Field{"preference", 2, &T::preference}};
   }
 };
@@ -55,9 +55,10 @@ struct PreferredNodeTerm {
 struct NodeAffinity {
   std::optional<NodeSelector> required;
   std::vector<PreferredNodeTerm> preferred;
+  template <class T = NodeAffinity>
   static constexpr auto fields() {
-    return std::tuple{Field{"requiredDuringSchedulingIgnoredDuringExecution", 1, &NodeAffinity::required},
-                      Field{"preferredDuringSchedulingIgnoredDuringExecution", 2, &NodeAffinity::preferred}};
+    return std::tuple{Field{"requiredDuringSchedulingIgnoredDuringExecution", 1, &T::required},
+                      Field{"preferredDuringSchedulingIgnoredDuringExecution", 2, &T::preferred}};
   }
 };
 
@@ -68,8 +69,8 @@ struct PodAffinityTerm {
   std::optional<LabelSelector> namespace_selector;
   std::vector<Symbol> match_label_keys;
   std::vector<Symbol> mismatch_label_keys;
+  template <class T = PodAffinityTerm>
   static constexpr auto fields() {
-    using T = PodAffinityTerm;
     return std::tuple{
         Field{"labelSelector", 1, &T::selector},          Field{"namespaces", 2, &T::namespaces},
         Field{"topologyKey", 3, &T::topology_key},        Field{"namespaceSelector", 4, &T::namespace_selector},
@@ -80,8 +81,8 @@ struct PodAffinityTerm {
 struct WeightedPodTerm {
   std::int32_t weight = 0;
   PodAffinityTerm term;
+  template <class T = WeightedPodTerm>
   static constexpr auto fields() {
-    using T = WeightedPodTerm;
     return std::tuple{Field{"weight", 1, &T::weight}, Field{"podAffinityTerm", 2, &T::term}};
   }
 };
@@ -90,9 +91,10 @@ struct WeightedPodTerm {
 struct PodAffinity {
   std::vector<PodAffinityTerm> required;
   std::vector<WeightedPodTerm> preferred;
+  template <class T = PodAffinity>
   static constexpr auto fields() {
-    return std::tuple{Field{"requiredDuringSchedulingIgnoredDuringExecution", 1, &PodAffinity::required},
-                      Field{"preferredDuringSchedulingIgnoredDuringExecution", 2, &PodAffinity::preferred}};
+    return std::tuple{Field{"requiredDuringSchedulingIgnoredDuringExecution", 1, &T::required},
+                      Field{"preferredDuringSchedulingIgnoredDuringExecution", 2, &T::preferred}};
   }
 };
 
@@ -100,8 +102,8 @@ struct Affinity {
   NodeAffinity node;
   PodAffinity pod;
   PodAffinity anti;
+  template <class T = Affinity>
   static constexpr auto fields() {
-    using T = Affinity;
     return std::tuple{Field{"nodeAffinity", 1, &T::node}, Field{"podAffinity", 2, &T::pod},
                       Field{"podAntiAffinity", 3, &T::anti}};
   }
@@ -119,8 +121,8 @@ struct SpreadConstraint {
 
   bool is_hard() const { return when_unsatisfiable != "ScheduleAnyway"; }
 
+  template <class T = SpreadConstraint>
   static constexpr auto fields() {
-    using T = SpreadConstraint;
     return std::tuple{Field{"maxSkew", 1, &T::max_skew},
                       Field{"topologyKey", 2, &T::topology_key},
                       Field{"whenUnsatisfiable", 3, &T::when_unsatisfiable},

@@ -9,15 +9,18 @@ namespace why {
 
 struct SchedulingGate {
   Symbol name;
-  static constexpr auto fields() { return std::tuple{Field{"name", 1, &SchedulingGate::name}}; }
+  template <class T = SchedulingGate>
+  static constexpr auto fields() {
+    return std::tuple{Field{"name", 1, &T::name}};
+  }
 };
 
 struct PodResourceClaim {
   Symbol name;
   Symbol claim_name;
   Symbol template_name;
+  template <class T = PodResourceClaim>
   static constexpr auto fields() {
-    using T = PodResourceClaim;
     return std::tuple{Field{"name", 1, &T::name}, Field{"resourceClaimName", 3, &T::claim_name},
                       Field{"resourceClaimTemplateName", 4, &T::template_name}};
   }
@@ -45,8 +48,8 @@ struct PodSpec {
   std::optional<std::int64_t> active_deadline_seconds;
   std::optional<Present> scheduling_group;  // Gang scheduling, which is not modelled.
 
+  template <class T = PodSpec>
   static constexpr auto fields() {
-    using T = PodSpec;
     return std::tuple{Field{"volumes", 1, &T::volumes},
                       Field{"containers", 2, &T::containers},
                       Field{"activeDeadlineSeconds", 5, &T::active_deadline_seconds},
@@ -73,8 +76,8 @@ struct PodSpec {
 struct ResourceClaimStatusEntry {
   Symbol name;
   Symbol claim_name;  // Empty if no claim was needed.
+  template <class T = ResourceClaimStatusEntry>
   static constexpr auto fields() {
-    using T = ResourceClaimStatusEntry;
     return std::tuple{Field{"name", 1, &T::name}, Field{"resourceClaimName", 2, &T::claim_name}};
   }
 };
@@ -92,8 +95,8 @@ struct PodStatus {
   Shared<ResourceList> allocated;
   Shared<Resources> resources;
 
+  template <class T = PodStatus>
   static constexpr auto fields() {
-    using T = PodStatus;
     return std::tuple{Field{"phase", 1, &T::phase},
                       Field{"conditions", 2, &T::conditions},
                       Field{"message", 3, &T::message},
@@ -128,16 +131,18 @@ struct Pod {
   // The PersistentVolumeClaim behind `volume`, or an empty name if there is none.
   Symbol claim_of(const Volume& volume) const;
 
+  template <class T = Pod>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &Pod::meta}, Field{"spec", 2, &Pod::spec}, Field{"status", 3, &Pod::status}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}, Field{"status", 3, &T::status}};
   }
 };
 
 struct PodTemplate {
   Metadata meta;
   PodSpec spec;
+  template <class T = PodTemplate>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &PodTemplate::meta}, Field{"spec", 2, &PodTemplate::spec}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}};
   }
 };
 

@@ -11,7 +11,10 @@ namespace why {
 struct Namespace {
   static constexpr Kind kind = Kind::namespace_;
   Metadata meta;
-  static constexpr auto fields() { return std::tuple{Field{"metadata", 1, &Namespace::meta}}; }
+  template <class T = Namespace>
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 1, &T::meta}};
+  }
 };
 
 struct PriorityClass {
@@ -20,8 +23,8 @@ struct PriorityClass {
   std::int32_t value = 0;
   bool global_default = false;
   Symbol preemption_policy;
+  template <class T = PriorityClass>
   static constexpr auto fields() {
-    using T = PriorityClass;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"value", 0, &T::value},
                       Field{"globalDefault", 0, &T::global_default},
                       Field{"preemptionPolicy", 0, &T::preemption_policy}};
@@ -30,14 +33,17 @@ struct PriorityClass {
 
 struct RuntimeOverhead {
   ResourceList pod_fixed;
-  static constexpr auto fields() { return std::tuple{Field{"podFixed", 0, &RuntimeOverhead::pod_fixed}}; }
+  template <class T = RuntimeOverhead>
+  static constexpr auto fields() {
+    return std::tuple{Field{"podFixed", 0, &T::pod_fixed}};
+  }
 };
 
 struct RuntimeScheduling {
   StringMap node_selector;
   std::vector<Toleration> tolerations;
+  template <class T = RuntimeScheduling>
   static constexpr auto fields() {
-    using T = RuntimeScheduling;
     return std::tuple{Field{"nodeSelector", 0, &T::node_selector}, Field{"tolerations", 0, &T::tolerations}};
   }
 };
@@ -47,8 +53,8 @@ struct RuntimeClass {
   Metadata meta;
   RuntimeOverhead overhead;
   RuntimeScheduling scheduling;
+  template <class T = RuntimeClass>
   static constexpr auto fields() {
-    using T = RuntimeClass;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"overhead", 0, &T::overhead},
                       Field{"scheduling", 0, &T::scheduling}};
   }
@@ -59,8 +65,8 @@ struct BudgetSpec {
   std::optional<IntOrString> max_unavailable;
   std::optional<LabelSelector> selector;
   Symbol unhealthy_policy;
+  template <class T = BudgetSpec>
   static constexpr auto fields() {
-    using T = BudgetSpec;
     return std::tuple{Field{"minAvailable", 0, &T::min_available}, Field{"maxUnavailable", 0, &T::max_unavailable},
                       Field{"selector", 0, &T::selector}, Field{"unhealthyPodEvictionPolicy", 0, &T::unhealthy_policy}};
   }
@@ -71,8 +77,8 @@ struct BudgetStatus {
   std::int32_t disruptions_allowed = 0;
   std::int32_t expected_pods = 0;
   FlatMap<Time> disrupted_pods;
+  template <class T = BudgetStatus>
   static constexpr auto fields() {
-    using T = BudgetStatus;
     return std::tuple{Field{"observedGeneration", 0, &T::observed_generation},
                       Field{"disruptionsAllowed", 0, &T::disruptions_allowed},
                       Field{"expectedPods", 0, &T::expected_pods}, Field{"disruptedPods", 0, &T::disrupted_pods}};
@@ -85,8 +91,8 @@ struct Budget {
   Metadata meta;
   BudgetSpec spec;
   BudgetStatus status;
+  template <class T = Budget>
   static constexpr auto fields() {
-    using T = Budget;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
   }
 };
@@ -98,8 +104,8 @@ struct LimitRangeItem {
   ResourceList default_limit;
   ResourceList default_request;
   ResourceList max_ratio;
+  template <class T = LimitRangeItem>
   static constexpr auto fields() {
-    using T = LimitRangeItem;
     return std::tuple{Field{"type", 0, &T::type},
                       Field{"max", 0, &T::max},
                       Field{"min", 0, &T::min},
@@ -111,15 +117,19 @@ struct LimitRangeItem {
 
 struct LimitRangeSpec {
   std::vector<LimitRangeItem> limits;
-  static constexpr auto fields() { return std::tuple{Field{"limits", 0, &LimitRangeSpec::limits}}; }
+  template <class T = LimitRangeSpec>
+  static constexpr auto fields() {
+    return std::tuple{Field{"limits", 0, &T::limits}};
+  }
 };
 
 struct LimitRange {
   static constexpr Kind kind = Kind::limit_range;
   Metadata meta;
   LimitRangeSpec spec;
+  template <class T = LimitRange>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &LimitRange::meta}, Field{"spec", 0, &LimitRange::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };
 
@@ -127,23 +137,26 @@ struct QuotaScope {
   Symbol scope;
   Symbol op;
   std::vector<Symbol> values;
+  template <class T = QuotaScope>
   static constexpr auto fields() {
-    using T = QuotaScope;
     return std::tuple{Field{"scopeName", 0, &T::scope}, Field{"operator", 0, &T::op}, Field{"values", 0, &T::values}};
   }
 };
 
 struct QuotaScopeSelector {
   std::vector<QuotaScope> expressions;
-  static constexpr auto fields() { return std::tuple{Field{"matchExpressions", 0, &QuotaScopeSelector::expressions}}; }
+  template <class T = QuotaScopeSelector>
+  static constexpr auto fields() {
+    return std::tuple{Field{"matchExpressions", 0, &T::expressions}};
+  }
 };
 
 struct QuotaSpec {
   ResourceList hard;
   std::vector<Symbol> scopes;
   QuotaScopeSelector scope_selector;
+  template <class T = QuotaSpec>
   static constexpr auto fields() {
-    using T = QuotaSpec;
     return std::tuple{Field{"hard", 0, &T::hard}, Field{"scopes", 0, &T::scopes},
                       Field{"scopeSelector", 0, &T::scope_selector}};
   }
@@ -154,8 +167,9 @@ struct Quota {
   static constexpr Kind kind = Kind::quota;
   Metadata meta;
   QuotaSpec spec;
+  template <class T = Quota>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &Quota::meta}, Field{"spec", 0, &Quota::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };
 

@@ -8,16 +8,18 @@ namespace why {
 struct WeightedName {
   Symbol name;
   std::int32_t weight = 0;
+  template <class T = WeightedName>
   static constexpr auto fields() {
-    return std::tuple{Field{"name", 0, &WeightedName::name}, Field{"weight", 0, &WeightedName::weight}};
+    return std::tuple{Field{"name", 0, &T::name}, Field{"weight", 0, &T::weight}};
   }
 };
 
 struct PluginSet {
   std::vector<WeightedName> enabled;
   std::vector<WeightedName> disabled;
+  template <class T = PluginSet>
   static constexpr auto fields() {
-    return std::tuple{Field{"enabled", 0, &PluginSet::enabled}, Field{"disabled", 0, &PluginSet::disabled}};
+    return std::tuple{Field{"enabled", 0, &T::enabled}, Field{"disabled", 0, &T::disabled}};
   }
 };
 
@@ -30,8 +32,8 @@ struct PluginSets {
   PluginSet pre_score;
   PluginSet score;
   PluginSet permit;
+  template <class T = PluginSets>
   static constexpr auto fields() {
-    using T = PluginSets;
     return std::tuple{Field{"multiPoint", 0, &T::multi_point},
                       Field{"preEnqueue", 0, &T::pre_enqueue},
                       Field{"preFilter", 0, &T::pre_filter},
@@ -46,22 +48,26 @@ struct PluginSets {
 struct ShapePoint {
   std::int32_t utilization = 0;
   std::int32_t score = 0;  // 0 to 10.
+  template <class T = ShapePoint>
   static constexpr auto fields() {
-    return std::tuple{Field{"utilization", 0, &ShapePoint::utilization}, Field{"score", 0, &ShapePoint::score}};
+    return std::tuple{Field{"utilization", 0, &T::utilization}, Field{"score", 0, &T::score}};
   }
 };
 
 struct CapacityRatio {
   std::vector<ShapePoint> shape;
-  static constexpr auto fields() { return std::tuple{Field{"shape", 0, &CapacityRatio::shape}}; }
+  template <class T = CapacityRatio>
+  static constexpr auto fields() {
+    return std::tuple{Field{"shape", 0, &T::shape}};
+  }
 };
 
 struct ScoringStrategy {
   Symbol type;
   std::vector<WeightedName> resources;
   CapacityRatio ratio;
+  template <class T = ScoringStrategy>
   static constexpr auto fields() {
-    using T = ScoringStrategy;
     return std::tuple{Field{"type", 0, &T::type}, Field{"resources", 0, &T::resources},
                       Field{"requestedToCapacityRatio", 0, &T::ratio}};
   }
@@ -81,8 +87,8 @@ struct PluginArgs {
   std::optional<std::int32_t> min_candidate_percentage;
   std::optional<std::int32_t> min_candidates;
   std::vector<ShapePoint> shape;
+  template <class T = PluginArgs>
   static constexpr auto fields() {
-    using T = PluginArgs;
     return std::tuple{Field{"scoringStrategy", 0, &T::scoring},
                       Field{"ignoredResources", 0, &T::ignored_resources},
                       Field{"ignoredResourceGroups", 0, &T::ignored_groups},
@@ -101,8 +107,9 @@ struct PluginArgs {
 struct PluginConfig {
   Symbol name;
   PluginArgs args;
+  template <class T = PluginConfig>
   static constexpr auto fields() {
-    return std::tuple{Field{"name", 0, &PluginConfig::name}, Field{"args", 0, &PluginConfig::args}};
+    return std::tuple{Field{"name", 0, &T::name}, Field{"args", 0, &T::args}};
   }
 };
 
@@ -111,8 +118,8 @@ struct ProfileConfiguration {
   std::optional<std::int32_t> percentage_of_nodes;
   PluginSets plugins;
   std::vector<PluginConfig> plugin_config;
+  template <class T = ProfileConfiguration>
   static constexpr auto fields() {
-    using T = ProfileConfiguration;
     return std::tuple{Field{"schedulerName", 0, &T::scheduler_name},
                       Field{"percentageOfNodesToScore", 0, &T::percentage_of_nodes}, Field{"plugins", 0, &T::plugins},
                       Field{"pluginConfig", 0, &T::plugin_config}};
@@ -122,8 +129,8 @@ struct ProfileConfiguration {
 struct ManagedResource {
   Symbol name;
   bool ignored_by_scheduler = false;
+  template <class T = ManagedResource>
   static constexpr auto fields() {
-    using T = ManagedResource;
     return std::tuple{Field{"name", 0, &T::name}, Field{"ignoredByScheduler", 0, &T::ignored_by_scheduler}};
   }
 };
@@ -132,8 +139,8 @@ struct Extender {
   Symbol filter_verb;
   Symbol prioritize_verb;
   std::vector<ManagedResource> managed_resources;
+  template <class T = Extender>
   static constexpr auto fields() {
-    using T = Extender;
     return std::tuple{Field{"filterVerb", 0, &T::filter_verb}, Field{"prioritizeVerb", 0, &T::prioritize_verb},
                       Field{"managedResources", 0, &T::managed_resources}};
   }
@@ -143,8 +150,8 @@ struct SchedulerConfiguration {
   std::optional<std::int32_t> percentage_of_nodes;
   std::vector<ProfileConfiguration> profiles;
   std::vector<Extender> extenders;
+  template <class T = SchedulerConfiguration>
   static constexpr auto fields() {
-    using T = SchedulerConfiguration;
     return std::tuple{Field{"percentageOfNodesToScore", 0, &T::percentage_of_nodes}, Field{"profiles", 0, &T::profiles},
                       Field{"extenders", 0, &T::extenders}};
   }

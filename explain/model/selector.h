@@ -21,8 +21,8 @@ struct Requirement {
   bool is_well_formed() const;
   std::string str() const;  // In the syntax of `kubectl -l`.
 
+  template <class T = Requirement>
   static constexpr auto fields() {
-    using T = Requirement;
     return std::tuple{Field{"key", 1, &T::key}, Field{"operator", 2, &T::op}, Field{"values", 3, &T::values}};
   }
 };
@@ -36,8 +36,8 @@ struct LabelSelector {
   bool empty() const { return match_labels.empty() && match_expressions.empty(); }
   std::string str() const;  // In the syntax of `kubectl -l`.
 
+  template <class T = LabelSelector>
   static constexpr auto fields() {
-    using T = LabelSelector;
     return std::tuple{Field{"matchLabels", 1, &T::match_labels}, Field{"matchExpressions", 2, &T::match_expressions}};
   }
 };
@@ -59,8 +59,8 @@ struct NodeSelectorTerm {
   bool matches(const StringMap& labels, Symbol node_name) const;
   std::string str() const;
 
+  template <class T = NodeSelectorTerm>
   static constexpr auto fields() {
-    using T = NodeSelectorTerm;
     return std::tuple{Field{"matchExpressions", 1, &T::match_expressions}, Field{"matchFields", 2, &T::match_fields}};
   }
 };
@@ -72,7 +72,10 @@ struct NodeSelector {
   bool matches(const StringMap& labels, Symbol node_name) const;
   std::string str() const;
 
-  static constexpr auto fields() { return std::tuple{Field{"nodeSelectorTerms", 1, &NodeSelector::terms}}; }
+  template <class T = NodeSelector>
+  static constexpr auto fields() {
+    return std::tuple{Field{"nodeSelectorTerms", 1, &T::terms}};
+  }
 };
 
 }  // namespace why

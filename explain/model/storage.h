@@ -6,7 +6,10 @@ namespace why {
 
 struct PhaseStatus {
   Symbol phase;
-  static constexpr auto fields() { return std::tuple{Field{"phase", 1, &PhaseStatus::phase}}; }
+  template <class T = PhaseStatus>
+  static constexpr auto fields() {
+    return std::tuple{Field{"phase", 1, &T::phase}};
+  }
 };
 
 struct VolumeClaim {
@@ -22,8 +25,8 @@ struct VolumeClaim {
   bool has_mode(std::string_view mode) const;
   Quantity size() const;
 
+  template <class T = VolumeClaim>
   static constexpr auto fields() {
-    using T = VolumeClaim;
     return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}, Field{"status", 3, &T::status}};
   }
 };
@@ -33,8 +36,8 @@ struct ObjectReference {
   Symbol ns;
   Symbol name;
   Symbol uid;
+  template <class T = ObjectReference>
   static constexpr auto fields() {
-    using T = ObjectReference;
     return std::tuple{Field{"kind", 1, &T::kind}, Field{"namespace", 2, &T::ns}, Field{"name", 3, &T::name},
                       Field{"uid", 4, &T::uid}};
   }
@@ -43,8 +46,9 @@ struct ObjectReference {
 struct CsiVolume {
   Symbol driver;
   Symbol handle;
+  template <class T = CsiVolume>
   static constexpr auto fields() {
-    return std::tuple{Field{"driver", 1, &CsiVolume::driver}, Field{"volumeHandle", 2, &CsiVolume::handle}};
+    return std::tuple{Field{"driver", 1, &T::driver}, Field{"volumeHandle", 2, &T::handle}};
   }
 };
 
@@ -55,8 +59,8 @@ struct PersistentVolumeSource {
   std::optional<DiskById> cinder;
   std::optional<DiskById> portworx;
   std::optional<AzureDisk> azure;
+  template <class T = PersistentVolumeSource>
   static constexpr auto fields() {
-    using T = PersistentVolumeSource;
     return std::tuple{Field{"gcePersistentDisk", 1, &T::gce},
                       Field{"awsElasticBlockStore", 2, &T::ebs},
                       Field{"cinder", 8, &T::cinder},
@@ -68,7 +72,10 @@ struct PersistentVolumeSource {
 
 struct VolumeNodeAffinity {
   std::optional<NodeSelector> required;
-  static constexpr auto fields() { return std::tuple{Field{"required", 1, &VolumeNodeAffinity::required}}; }
+  template <class T = VolumeNodeAffinity>
+  static constexpr auto fields() {
+    return std::tuple{Field{"required", 1, &T::required}};
+  }
 };
 
 struct PersistentVolumeSpec {
@@ -80,8 +87,8 @@ struct PersistentVolumeSpec {
   Symbol volume_mode;
   Shared<VolumeNodeAffinity> node_affinity;
   Symbol attributes_class;
+  template <class T = PersistentVolumeSpec>
   static constexpr auto fields() {
-    using T = PersistentVolumeSpec;
     return std::tuple{Field{"capacity", 1, &T::capacity},
                       Field{"", 2, &T::source},
                       Field{"accessModes", 3, &T::access_modes},
@@ -103,8 +110,8 @@ struct PersistentVolume {
   Symbol class_name() const;
   Quantity size() const;
 
+  template <class T = PersistentVolume>
   static constexpr auto fields() {
-    using T = PersistentVolume;
     return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}, Field{"status", 3, &T::status}};
   }
 };
@@ -112,14 +119,18 @@ struct PersistentVolume {
 struct TopologyValues {
   Symbol key;
   std::vector<Symbol> values;
+  template <class T = TopologyValues>
   static constexpr auto fields() {
-    return std::tuple{Field{"key", 0, &TopologyValues::key}, Field{"values", 0, &TopologyValues::values}};
+    return std::tuple{Field{"key", 0, &T::key}, Field{"values", 0, &T::values}};
   }
 };
 
 struct TopologyTerm {
   std::vector<TopologyValues> expressions;
-  static constexpr auto fields() { return std::tuple{Field{"matchLabelExpressions", 0, &TopologyTerm::expressions}}; }
+  template <class T = TopologyTerm>
+  static constexpr auto fields() {
+    return std::tuple{Field{"matchLabelExpressions", 0, &T::expressions}};
+  }
 };
 
 struct StorageClass {
@@ -133,8 +144,8 @@ struct StorageClass {
   bool waits_for_consumer() const { return binding_mode == "WaitForFirstConsumer"; }
   bool can_provision() const { return !provisioner.empty() && provisioner != "kubernetes.io/no-provisioner"; }
 
+  template <class T = StorageClass>
   static constexpr auto fields() {
-    using T = StorageClass;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"provisioner", 0, &T::provisioner},
                       Field{"volumeBindingMode", 0, &T::binding_mode},
                       Field{"allowedTopologies", 0, &T::allowed_topologies}};

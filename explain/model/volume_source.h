@@ -10,30 +10,36 @@ namespace why {
 struct GceDisk {
   Symbol id;
   bool read_only = false;
+  template <class T = GceDisk>
   static constexpr auto fields() {
-    return std::tuple{Field{"pdName", 1, &GceDisk::id}, Field{"readOnly", 4, &GceDisk::read_only}};
+    return std::tuple{Field{"pdName", 1, &T::id}, Field{"readOnly", 4, &T::read_only}};
   }
 };
 
 // EBS, Cinder and Portworx.
 struct DiskById {
   Symbol id;
-  static constexpr auto fields() { return std::tuple{Field{"volumeID", 1, &DiskById::id}}; }
+  template <class T = DiskById>
+  static constexpr auto fields() {
+    return std::tuple{Field{"volumeID", 1, &T::id}};
+  }
 };
 
 struct AzureDisk {
   Symbol name;
   Symbol uri;
+  template <class T = AzureDisk>
   static constexpr auto fields() {
-    return std::tuple{Field{"diskName", 1, &AzureDisk::name}, Field{"diskURI", 2, &AzureDisk::uri}};
+    return std::tuple{Field{"diskName", 1, &T::name}, Field{"diskURI", 2, &T::uri}};
   }
 };
 
 struct IscsiDisk {
   Symbol iqn;
   bool read_only = false;
+  template <class T = IscsiDisk>
   static constexpr auto fields() {
-    return std::tuple{Field{"iqn", 2, &IscsiDisk::iqn}, Field{"readOnly", 6, &IscsiDisk::read_only}};
+    return std::tuple{Field{"iqn", 2, &T::iqn}, Field{"readOnly", 6, &T::read_only}};
   }
 };
 
@@ -42,8 +48,8 @@ struct RbdDisk {
   Symbol image;
   Symbol pool;
   bool read_only = false;
+  template <class T = RbdDisk>
   static constexpr auto fields() {
-    using T = RbdDisk;
     return std::tuple{Field{"monitors", 1, &T::monitors}, Field{"image", 2, &T::image}, Field{"pool", 4, &T::pool},
                       Field{"readOnly", 8, &T::read_only}};
   }
@@ -51,7 +57,10 @@ struct RbdDisk {
 
 struct ClaimSource {
   Symbol claim_name;
-  static constexpr auto fields() { return std::tuple{Field{"claimName", 1, &ClaimSource::claim_name}}; }
+  template <class T = ClaimSource>
+  static constexpr auto fields() {
+    return std::tuple{Field{"claimName", 1, &T::claim_name}};
+  }
 };
 
 struct VolumeClaimSpec {
@@ -62,8 +71,8 @@ struct VolumeClaimSpec {
   std::optional<Symbol> storage_class;  // Absent takes the default class; empty means "no class".
   Symbol volume_mode;
   Symbol attributes_class;
+  template <class T = VolumeClaimSpec>
   static constexpr auto fields() {
-    using T = VolumeClaimSpec;
     return std::tuple{Field{"accessModes", 1, &T::access_modes},
                       Field{"resources", 2, &T::resources},
                       Field{"volumeName", 3, &T::volume_name},
@@ -77,21 +86,26 @@ struct VolumeClaimSpec {
 struct VolumeClaimTemplate {
   Metadata meta;
   VolumeClaimSpec spec;
+  template <class T = VolumeClaimTemplate>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &VolumeClaimTemplate::meta}, Field{"spec", 2, &VolumeClaimTemplate::spec}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}};
   }
 };
 
 struct EphemeralSource {
   VolumeClaimTemplate claim_template;
+  template <class T = EphemeralSource>
   static constexpr auto fields() {
-    return std::tuple{Field{"volumeClaimTemplate", 1, &EphemeralSource::claim_template}};
+    return std::tuple{Field{"volumeClaimTemplate", 1, &T::claim_template}};
   }
 };
 
 struct ImageSource {
   Symbol reference;
-  static constexpr auto fields() { return std::tuple{Field{"reference", 1, &ImageSource::reference}}; }
+  template <class T = ImageSource>
+  static constexpr auto fields() {
+    return std::tuple{Field{"reference", 1, &T::reference}};
+  }
 };
 
 // At most one member is set; none, for a source that plays no part in scheduling or draining.
@@ -107,8 +121,8 @@ struct VolumeSource {
   std::optional<IscsiDisk> iscsi;
   std::optional<RbdDisk> rbd;
   std::optional<ImageSource> image;
+  template <class T = VolumeSource>
   static constexpr auto fields() {
-    using T = VolumeSource;
     return std::tuple{Field{"emptyDir", 2, &T::empty_dir},
                       Field{"gcePersistentDisk", 3, &T::gce},
                       Field{"awsElasticBlockStore", 4, &T::ebs},
@@ -126,7 +140,10 @@ struct VolumeSource {
 struct Volume {
   Symbol name;
   Shared<VolumeSource> source;
-  static constexpr auto fields() { return std::tuple{Field{"name", 1, &Volume::name}, Field{"", 2, &Volume::source}}; }
+  template <class T = Volume>
+  static constexpr auto fields() {
+    return std::tuple{Field{"name", 1, &T::name}, Field{"", 2, &T::source}};
+  }
 };
 
 }  // namespace why

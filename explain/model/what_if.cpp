@@ -37,6 +37,26 @@ WhatIf::WhatIf(const Cluster& cluster, const RequestRules& rules)
   }
 }
 
+WhatIf::WhatIf(const WhatIf& other) = default;
+WhatIf::WhatIf(WhatIf&& other) noexcept = default;
+WhatIf& WhatIf::operator=(const WhatIf& other) = default;
+WhatIf& WhatIf::operator=(WhatIf&& other) noexcept = default;
+WhatIf::~WhatIf() = default;
+
+const void* WhatIf::find_edit(const ObjectRef& ref) const {
+  const auto edit = edits_.find(ref);
+  return edit != edits_.end() ? edit->second : nullptr;
+}
+
+std::vector<const void*> WhatIf::list_edits(Kind kind, Symbol ns) const {
+  std::vector<const void*> objects;
+  for (auto edit = edits_.lower_bound({kind, ns, {}}); edit != edits_.end() && edit->first.kind == kind; ++edit) {
+    if (!ns.empty() && edit->first.ns != ns) break;
+    objects.push_back(edit->second);
+  }
+  return objects;
+}
+
 const NodeState* WhatIf::node(Symbol name) const {
   const auto position = positions_->find(name);
   return position != positions_->end() ? nodes_[position->second].get() : nullptr;

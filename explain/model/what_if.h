@@ -21,6 +21,11 @@ struct ImageSpread {
 class WhatIf {
  public:
   WhatIf(const Cluster& cluster, const RequestRules& rules);
+  WhatIf(const WhatIf& other);
+  WhatIf(WhatIf&& other) noexcept;
+  WhatIf& operator=(const WhatIf& other);
+  WhatIf& operator=(WhatIf&& other) noexcept;
+  ~WhatIf();
 
   const Cluster& cluster() const { return *common_->cluster; }
   const RequestRules& rules() const { return common_->index.rules(); }
@@ -61,21 +66,17 @@ class WhatIf {
   // Every other kind.
   template <class T>
   const T* find(Symbol ns, Symbol name) const {
-    const auto& edits = std::get<Edits<T>>(edits_);
-    const auto edit = edits.find({ns, name});
-    return edit != edits.end() ? edit->second : cluster().find<T>(ns, name);
+    const void* edited = find_edit({T::kind, ns, name});
+    return edited != nullptr ? static_cast<const T*>(edited) : cluster().find<T>(ns, name);
   }
   // By name; of every namespace if `ns` is empty.
   template <class T>
   std::vector<const T*> list(Symbol ns = {}) const {
     const std::span<const T* const> stored = ns.empty() ? std::span(cluster().all<T>()) : cluster().in_namespace<T>(ns);
     std::vector<const T*> objects(stored.begin(), stored.end());
-    const auto& edits = std::get<Edits<T>>(edits_);
-    for (const auto& [key, object] : edits) {
-      if (!ns.empty() && key.first != ns) continue;
-      const auto at = std::partition_point(objects.begin(), objects.end(), [&, name = key](const T* other) {
-        return std::pair(other->meta.ns, other->meta.name) < name;
-      });
+    for (const void* edited : list_edits(T::kind, ns)) {
+      const auto* object = static_cast<const T*>(edited);
+      const auto at = std::lower_bound(objects.begin(), objects.end(), object, ByName{});
       if (at != objects.end() && !ByName{}(object, *at)) {
         *at = object;
       } else {
@@ -87,7 +88,7 @@ class WhatIf {
   template <class T>
   const T& put(T object) {
     const T& kept = keep(std::move(object));
-    std::get<Edits<T>>(edits_)[{kept.meta.ns, kept.meta.name}] = &kept;
+    edits_[ref_to(kept)] = &kept;
     return kept;
   }
   // Null if it is absent, or `ref` is not to a workload.
@@ -103,8 +104,6 @@ class WhatIf {
   }
 
  private:
-  template <class T>
-  using Edits = std::map<std::pair<Symbol, Symbol>, const T*>;
   struct Common {
     const Cluster* cluster;
     PodIndex index;
@@ -114,6 +113,8 @@ class WhatIf {
   };
 
   NodeState* writable(Symbol name);
+  const void* find_edit(const ObjectRef& ref) const;
+  std::vector<const void*> list_edits(Kind kind, Symbol ns) const;
 
   std::shared_ptr<Common> common_;
   std::vector<std::shared_ptr<NodeState>> nodes_;
@@ -123,7 +124,7 @@ class WhatIf {
   std::vector<AffinityGroup> added_groups_;
   std::shared_ptr<std::vector<const Pod*>> unbound_;
   std::int32_t lowest_priority_;
-  PerKind<Edits> edits_;
+  std::map<ObjectRef, const void*> edits_;  // Each points to the type of its kind.
 };
 
 }  // namespace why

@@ -10,8 +10,8 @@ struct RollingUpdate {
   std::optional<IntOrString> max_surge;
   std::optional<IntOrString> max_unavailable;
   std::optional<std::int32_t> partition;
+  template <class T = RollingUpdate>
   static constexpr auto fields() {
-    using T = RollingUpdate;
     return std::tuple{Field{"maxSurge", 0, &T::max_surge}, Field{"maxUnavailable", 0, &T::max_unavailable},
                       Field{"partition", 0, &T::partition}};
   }
@@ -20,14 +20,18 @@ struct RollingUpdate {
 struct Strategy {
   Symbol type;
   RollingUpdate rolling;
+  template <class T = Strategy>
   static constexpr auto fields() {
-    return std::tuple{Field{"type", 0, &Strategy::type}, Field{"rollingUpdate", 0, &Strategy::rolling}};
+    return std::tuple{Field{"type", 0, &T::type}, Field{"rollingUpdate", 0, &T::rolling}};
   }
 };
 
 struct Ordinals {
   std::int32_t start = 0;
-  static constexpr auto fields() { return std::tuple{Field{"start", 0, &Ordinals::start}}; }
+  template <class T = Ordinals>
+  static constexpr auto fields() {
+    return std::tuple{Field{"start", 0, &T::start}};
+  }
 };
 
 struct WorkloadSpec {
@@ -43,8 +47,8 @@ struct WorkloadSpec {
   std::optional<std::int32_t> parallelism;
   std::optional<std::int32_t> completions;
   bool suspend = false;
+  template <class T = WorkloadSpec>
   static constexpr auto fields() {
-    using T = WorkloadSpec;
     return std::tuple{Field{"replicas", 0, &T::replicas},
                       Field{"selector", 0, &T::selector},
                       Field{"template", 0, &T::pod_template},
@@ -68,8 +72,8 @@ struct WorkloadStatus {
   std::int32_t desired_scheduled = 0;  // DaemonSet.
   std::int32_t updated_scheduled = 0;
   std::int32_t succeeded = 0;  // Job.
+  template <class T = WorkloadStatus>
   static constexpr auto fields() {
-    using T = WorkloadStatus;
     return std::tuple{Field{"observedGeneration", 0, &T::observed_generation},
                       Field{"conditions", 0, &T::conditions},
                       Field{"currentRevision", 0, &T::current_revision},
@@ -87,8 +91,8 @@ struct Workload {
 
   int replicas() const { return spec.replicas.value_or(1); }
 
+  template <class T = Workload>
   static constexpr auto fields() {
-    using T = Workload;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
   }
 };
@@ -107,8 +111,8 @@ using Job = WorkloadOf<Kind::job>;
 struct PlainSelectorSpec {
   StringMap selector;
   std::optional<std::int32_t> replicas;
+  template <class T = PlainSelectorSpec>
   static constexpr auto fields() {
-    using T = PlainSelectorSpec;
     return std::tuple{Field{"selector", 0, &T::selector}, Field{"replicas", 0, &T::replicas}};
   }
 };
@@ -118,8 +122,8 @@ struct PlainSelectorObject {
   static constexpr Kind kind = which;
   Metadata meta;
   PlainSelectorSpec spec;
+  template <class T = PlainSelectorObject>
   static constexpr auto fields() {
-    using T = PlainSelectorObject;
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }
 };

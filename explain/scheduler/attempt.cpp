@@ -15,6 +15,8 @@ bool filters_pod(const Extender& extender, const Pod& pod) {
 
 }  // namespace
 
+void Findings::block(Evidence evidence) { blockers.push_back({plugin, std::move(evidence)}); }
+
 Attempt::Attempt(const Cycle& cycle) : cycle_(cycle) {
   const Profile& profile = cycle.profile;
   const auto runs = [](const std::vector<Plugin>& point, Plugin plugin) {

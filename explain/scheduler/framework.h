@@ -24,7 +24,7 @@ struct Findings {
   std::vector<Blocker> blockers;
   Doubts doubts;
 
-  void block(Evidence evidence) { blockers.push_back({plugin, std::move(evidence)}); }
+  void block(Evidence evidence);
 };
 
 // A plugin's Filter, holding what its PreFilter worked out.

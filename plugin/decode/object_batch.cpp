@@ -55,7 +55,7 @@ class BatchOf final : public ObjectBatch {
 
 template <class... T>
 std::unique_ptr<ObjectBatch> batch_among(Kind kind, DecodeContext& context,
-                                         std::tuple<std::type_identity<T>...> /*types*/) {
+                                         std::type_identity<TablesOf<T...>> /*types*/) {
   std::unique_ptr<ObjectBatch> batch;
   ((T::kind == kind ? batch.reset(new BatchOf<T>(context)) : void()), ...);
   return batch;
@@ -68,7 +68,7 @@ std::string_view api_group(std::string_view api_version) {
 }  // namespace
 
 std::unique_ptr<ObjectBatch> ObjectBatch::of(Kind kind, DecodeContext& context) {
-  return batch_among(kind, context, PerKind<std::type_identity>{});
+  return batch_among(kind, context, std::type_identity<Tables>{});
 }
 
 std::optional<Kind> modelled_kind(const ObjectType& type) {
