@@ -98,7 +98,8 @@ bool is_current_revision(const WhatIf& world, const ObjectRef& workload, const P
                             ? world.cluster().find<StatefulSet>(workload.ns, workload.name)
                             : nullptr) {
     const Symbol revision = set->status.update_revision;
-    return revision.empty() || pod.meta.labels->get(names::revision_hash) == revision;
+    const Symbol own = pod.meta.labels->get(names::revision_hash);
+    return revision.empty() || own.empty() || own == revision;
   }
   if (const auto* set =
           workload.kind == Kind::daemon_set ? world.cluster().find<DaemonSet>(workload.ns, workload.name) : nullptr) {
@@ -109,7 +110,8 @@ bool is_current_revision(const WhatIf& world, const ObjectRef& workload, const P
     const bool all_updated = status.observed_generation >= set->meta.generation && status.desired_scheduled > 0 &&
                              status.updated_scheduled == status.desired_scheduled;
     const Symbol generation = set->meta.annotations->get(annotation);
-    return all_updated || generation.empty() || pod.meta.labels->get(label) == generation;
+    const Symbol own = pod.meta.labels->get(label);
+    return all_updated || generation.empty() || own.empty() || own == generation;
   }
   return true;
 }

@@ -27,7 +27,10 @@ std::size_t subject_of(const Evidence& evidence) {
           [](const MissingTopologyLabel& e) { return e.constraint->topology_key.hash(); },
           [](const SkewTooHigh& e) { return e.constraint->topology_key.hash(); },
           [](const NoAffinePod& e) { return mix(e.term->topology_key.hash(), e.domain != nullptr ? 1 : 0); },
-          [](const Repelled& e) { return mix(e.term->topology_key.hash(), e.by_own_rule ? 1 : 0); },
+          [](const Repelled& e) {
+            return mix(e.term->topology_key.hash(),
+                       (e.by_own_rule ? 1U : 0U) + (e.other->meta.terminating() ? 2U : 0U));
+          },
           [](const DevicesUnavailable& e) {
             return mix(e.request.hash(), (e.present == 0 ? 1U : 0U) + (e.matching.empty() ? 1U : 0U));
           },
@@ -40,6 +43,7 @@ double weight_of(const Evidence& evidence) {
   return std::visit(Overloaded{
                         [](const Cordoned&) { return 0.5; },
                         [](const NarrowedOut&) { return 100.0; },
+                        [](const Repelled& e) { return e.other->meta.terminating() ? 0.4 : 1.0; },
                         [](const UntoleratedTaint& e) { return marks_control_plane(*e.taint) ? 2.2 : 1.5; },
                         [](const SelectorMismatch&) { return 2.0; },
                         [](const AffinityMismatch&) { return 2.0; },

@@ -9,9 +9,9 @@ std::string_view ailment_of(const Taint& taint) {
       {"node.kubernetes.io/not-ready", "its kubelet reports NotReady"},
       {"node.kubernetes.io/unreachable", "its kubelet has stopped reporting"},
       {"node.kubernetes.io/memory-pressure", "it has MemoryPressure"},
-      {"node.kubernetes.io/disk-pressure", "it has DiskPressure: free some disk space"},
+      {"node.kubernetes.io/disk-pressure", "it has DiskPressure, from too little free disk"},
       {"node.kubernetes.io/pid-pressure", "it has PIDPressure"},
-      {"node.kubernetes.io/network-unavailable", "it has NetworkUnavailable: check its network plugin"},
+      {"node.kubernetes.io/network-unavailable", "its network plugin reports NetworkUnavailable"},
       {"node.kubernetes.io/out-of-service", "it is marked out of service"},
       {"node.cloudprovider.kubernetes.io/shutdown", "its machine is shut down"},
       {"node.cloudprovider.kubernetes.io/uninitialized", "no cloud-controller-manager has initialised it"},
@@ -23,6 +23,12 @@ std::string_view ailment_of(const Taint& taint) {
   const bool awaits_agent = key.ends_with("not-ready") || key.starts_with("startup-taint.cluster-autoscaler.") ||
                             key.starts_with("readiness.k8s.io/");
   return awaits_agent ? "an agent that it needs has not started" : "";
+}
+
+bool marks_start_up(const Taint& taint) {
+  const std::string_view key = taint.key;
+  const bool is_condition = key.starts_with("node.kubernetes.io/") || key.ends_with("/shutdown");
+  return !ailment_of(taint).empty() && !is_condition;
 }
 
 bool marks_departure(const Taint& taint) {

@@ -10,6 +10,9 @@ namespace why {
 // What is wrong with a node that has this taint, or empty if the taint is a choice and not a symptom.
 std::string_view ailment_of(const Taint& taint);
 
+// Whether every new node starts with this taint, so that adding nodes would not help while it lingers.
+bool marks_start_up(const Taint& taint);
+
 // Whether the node is cordoned, or an autoscaler is about to remove it.
 bool marks_departure(const Taint& taint);
 

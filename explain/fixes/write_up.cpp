@@ -18,15 +18,15 @@ void note_displaced(const Trial& trial, Fix& fix) {
     const std::optional<ObjectRef> owner = workload_of(trial.plan.scenario.world, *each.pod);
     if (owner && trial.plan.scenario.played.contains(*owner)) continue;
     if (each.cause == Displacement::Cause::drained && is_placed) continue;
-    std::string fate = each.is_replaced ? "left Pending" : "gone for good";
+    std::string fate = each.is_replaced ? "Evicted and left Pending" : "Lost for good, having no controller";
     const bool loses_data = std::ranges::any_of(
         each.pod->spec.volumes, [](const Volume& volume) { return volume.source->empty_dir.has_value(); });
-    if (is_placed) fate = loses_data ? "restarted elsewhere, without its emptyDir data" : "restarted elsewhere";
+    if (is_placed) fate = loses_data ? "Restarted elsewhere, without emptyDir data" : "Restarted elsewhere";
     by_fate[fate].push_back(full_name(each.pod->meta));
     if (!is_placed && each.cause != Displacement::Cause::drained) fix.risk = Risk::high;
   }
   for (const auto& [fate, pods] : by_fate)
-    add_sentence(fix.tradeoff, fmt::format("Evicted and {}: {}.", fate, fmt::join(pods, ", ")));
+    add_sentence(fix.tradeoff, fmt::format("{}: {}.", fate, fmt::join(pods, ", ")));
 }
 
 std::string effect_of(const SearchRequest& request, const Trial& trial) {
@@ -34,14 +34,14 @@ std::string effect_of(const SearchRequest& request, const Trial& trial) {
   const Goal goal = request.scenario.goal;
   const int desired = outcome.finish.desired;
   const int fewest = outcome.fewest_ready.value_or(0);
-  const std::string at_worst = outcome.fewest_ready && desired > 0
+  const std::string at_worst = fewest > 0 && desired > 0
                                    ? fmt::format(", with at least {} of {} ready", std::min(fewest, desired), desired)
                                    : "";
   if (goal == Goal::rollout_completes) return "the rollout finishes" + at_worst;
   if (goal != Goal::pod_scheduled) return "the drain finishes" + at_worst;
   if (!request.scenario.pin.empty()) return fmt::format("it then fits on {}", request.scenario.pin);
   if (outcome.restarted > 0)
-    return fmt::format("all {} get a node; {} restart{}", desired, outcome.restarted, at_worst);
+    return fmt::format("every pod gets a node, after restarting {}{}", counted(outcome.restarted, "pod"), at_worst);
   if (outcome.placed > 1) return fmt::format("all {} waiting pods get a node", outcome.placed);
   if (outcome.landed.empty()) return "no pod waits";
   return outcome.landed.size() == 1 ? fmt::format("the pod runs on {}", *outcome.landed.begin())
@@ -135,7 +135,7 @@ Solution write_up(const SearchRequest& request, Trial trial) {
   fix.effect = effect_of(request, trial);
   if (outcome.fewest_ready == 0 && request.outlook.start.ready > 0) {
     fix.risk = Risk::high;
-    add_sentence(fix.tradeoff, "For a while no pod of it serves.");
+    add_sentence(fix.tradeoff, "For a while none of its pods serves.");
   }
   note_displaced(trial, fix);
   if (outcome.rivals_placed > 0)

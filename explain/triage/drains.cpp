@@ -1,6 +1,7 @@
 #include "explain/controllers/drain.h"
 #include "explain/controllers/ownership.h"
 #include "explain/model/text.h"
+#include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
 
 namespace why {
@@ -68,6 +69,7 @@ void triage_drain(Inquiry& inquiry, std::vector<Symbol> nodes) {
     scenario.workload = workload_at_stake(entry.forecast);
     entry.remedies = inquiry.search(scenario, entry.forecast);
   }
+  if (!entry.pods.empty()) add_advice(inquiry.report.pods[entry.pods[0]], entry.remedies);
   for (const std::size_t position : entry.pods) inquiry.report.pods[position].remedies = entry.remedies;
   inquiry.report.drains.push_back(std::move(entry));
 }

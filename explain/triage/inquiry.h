@@ -48,7 +48,7 @@ void add_waiting_fix(const Inquiry& inquiry, const PodReport& entry, Remedies& r
 bool is_rolling_out(const WhatIf& world, const ObjectRef& ref);
 Scenario workload_scenario(const Inquiry& inquiry, const ObjectRef& ref, const Update& update, Goal goal);
 // With `only_if_stuck`, adds nothing for a workload that is well. Returns the entry if it made one.
-const WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario, bool only_if_stuck = false);
+WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario, bool only_if_stuck = false);
 
 // drains.cpp, survey.cpp, manifest.cpp
 

@@ -1,5 +1,6 @@
 #include "explain/controllers/claims.h"
 #include "explain/controllers/ownership.h"
+#include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
 
 // Would the objects of a file run?
@@ -85,6 +86,7 @@ void triage_written_pod(Inquiry& inquiry, Scenario scenario, const Forecast& out
   scenario.pin = inquiry.question.on_node;
   const Forecast pinned = scenario.pin.empty() ? outlook : forecast(inquiry.scheduler, scenario);
   if (!pinned.reached) entry.remedies = inquiry.search(scenario, pinned);
+  add_advice(entry, entry.remedies);
 }
 
 }  // namespace

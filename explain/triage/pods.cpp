@@ -2,6 +2,7 @@
 #include "explain/controllers/stage.h"
 #include "explain/fixes/nearness.h"
 #include "explain/model/names.h"
+#include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
 
 // Pods in a report: folding like ones together, and finding their fixes.
@@ -118,11 +119,15 @@ void find_pod_fixes(Inquiry& inquiry, PodReport& entry) {
   const bool wants_a_node = entry.verdict == Verdict::unschedulable || entry.verdict == Verdict::gated ||
                             entry.verdict == Verdict::no_scheduler ||
                             (entry.verdict == Verdict::preempts && entry.stuck == true);
-  if (!wants_a_node && (inquiry.question.on_node.empty() || entry.verdict == Verdict::starting)) return;
-  const Scenario scenario = pod_scenario(inquiry, entry);
-  const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
-  if (!outlook.reached) entry.remedies = inquiry.search(scenario, outlook);
+  const bool asks_for_node = !inquiry.question.on_node.empty();
+  if (wants_a_node || (asks_for_node && entry.verdict != Verdict::starting)) {
+    const Scenario scenario = pod_scenario(inquiry, entry);
+    const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
+    if (!outlook.reached) entry.remedies = inquiry.search(scenario, outlook);
+  }
+  if (asks_for_node) return;
   add_waiting_fix(inquiry, entry, entry.remedies);
+  add_advice(entry, entry.remedies);
 }
 
 void triage_pod(Inquiry& inquiry, const Pod& pod) {
@@ -143,13 +148,14 @@ void triage_pod(Inquiry& inquiry, const Pod& pod) {
   // If its own rollout holds it up, the fixes that matter are those that finish the rollout.
   const bool may_be_held = workload && inquiry.report.pods[position].stuck == true && inquiry.question.on_node.empty();
   if (may_be_held && (pod.is_bound() || is_rolling_out(inquiry.world, *workload))) {
-    const std::vector<WorkloadReport>& known = inquiry.report.workloads;
+    std::vector<WorkloadReport>& known = inquiry.report.workloads;
     const auto earlier = std::ranges::find(known, *workload, &WorkloadReport::ref);
-    const WorkloadReport* rollout =
+    WorkloadReport* rollout =
         earlier != known.end()
             ? &*earlier
             : triage_workload(inquiry, workload_scenario(inquiry, *workload, {}, Goal::rollout_completes), true);
     if (rollout != nullptr) {
+      if (std::ranges::count(rollout->pods, position) == 0) rollout->pods.push_back(position);
       inquiry.report.pods[position].remedies = rollout->remedies;
       return;
     }

@@ -1,5 +1,6 @@
 #include "explain/controllers/health.h"
 #include "explain/controllers/ownership.h"
+#include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
 
 namespace why {
@@ -100,7 +101,7 @@ Scenario workload_scenario(const Inquiry& inquiry, const ObjectRef& ref, const U
   return {.world = inquiry.world, .goal = goal, .workload = ref, .played = {{ref, update}}};
 }
 
-const WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario, bool only_if_stuck) {
+WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario, bool only_if_stuck) {
   const WhatIf& world = scenario.world;
   const ObjectRef ref = scenario.played.begin()->first;
   const Update& update = scenario.played.begin()->second;
@@ -126,6 +127,7 @@ const WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario
     entry.remedies = inquiry.search(scenario, outlook);
     if (!entry.pods.empty()) add_waiting_fix(inquiry, report.pods[entry.pods[0]], entry.remedies);
   }
+  if (!entry.pods.empty()) add_advice(report.pods[entry.pods[0]], entry.remedies);
   for (const std::size_t position : entry.pods) report.pods[position].remedies = entry.remedies;
   return &report.workloads.emplace_back(std::move(entry));
 }

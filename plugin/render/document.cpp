@@ -161,7 +161,7 @@ class DocumentWriter {
     }
     return {{"kind", each.parts.empty() ? each.kind : each.parts[0]},
             {"kinds", each.parts.empty() ? std::vector{each.kind} : each.parts},
-            {"summary", fmt::format("{}: {}.", capitalised(each.summary), each.effect)},
+            {"summary", summary_of(each)},
             {"tradeoff", each.tradeoff},
             {"risk", name_of(each.risk)},
             {"goal", name_of(each.goal)},

@@ -80,7 +80,7 @@ struct Phraser {
       return each.key == taint.key || is_near_miss(each.key, taint.key);
     });
     if (!ailment_of(taint).empty()) {
-      detail = fmt::format("the node is not well ({}), hence the taint {}", ailment_of(taint), taint.str());
+      detail = fmt::format("{}; the taint {} goes when that is repaired", ailment_of(taint), taint.key);
     } else if (near != tolerations.end()) {
       detail += fmt::format("; the pod tolerates {}", near->str());
     }

@@ -4,6 +4,7 @@
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/triage/advice.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
 
@@ -44,6 +45,10 @@ std::string why_no_node(const PodReport& entry) {
     return group[0]->blockers.empty() || group[0]->blockers[0].as<NarrowedOut>() != nullptr;
   });
   if (groups.empty()) return "The node that it is tied to does not exist.";
+  if (const auto claims = claims_far_apart(entry); claims.first != nullptr) {
+    return fmt::format("Its claims {} and {} have their volumes in different places, and no node reaches both.",
+                       claims.first->meta.name, claims.second->meta.name);
+  }
   const NodeVerdict& nearest = *groups[0][0];
   const auto* shortage = nearest.blockers[0].as<Shortage>();
   const bool has_one_node = groups.size() == 1 && groups[0].size() == 1;
@@ -59,14 +64,16 @@ std::string why_no_node(const PodReport& entry) {
   }
   if (shortage != nullptr && nearest.blockers.size() == 1 && shortage->resource != names::pods)
     return shortage_summary(entry, *shortage, groups);
-  if (groups.size() == 1) return fmt::format("Every node refuses it: {}.", labels_of(nearest, entry));
+  if (groups.size() == 1)
+    return fmt::format("No node fits, for the same reason everywhere: {}.", labels_of(nearest, entry));
   std::vector<std::string> parts;
   for (const NodeGroup& group : std::span(groups).first(groups.size() == 2 ? 2 : 1)) {
     const std::string where =
         group.size() == 1 ? group[0]->node->meta.name.str() : counted(static_cast<std::int64_t>(group.size()), "node");
-    parts.push_back(fmt::format("{} ({})", labels_of(*group[0], entry), where));
+    parts.push_back(fmt::format("{}: {}.", where, labels_of(*group[0], entry)));
   }
-  return fmt::format("No node fits{}: {}.", groups.size() == 2 ? "" : "; the nearest miss", fmt::join(parts, "; "));
+  return fmt::format("No node fits. {} {}", groups.size() == 2 ? "On" : "The nearest miss is on",
+                     fmt::join(parts, " On "));
 }
 
 std::string where_it_goes(const PodReport& entry, std::string_view subject) {

@@ -49,7 +49,11 @@ std::string what_holds_it(const Forecast& outlook, const std::vector<std::size_t
   std::string_view trouble = first.subject == PodReport::Subject::existing ? "has no node" : "would have no node";
   if (first.verdict == PodReport::Verdict::starting) trouble = "cannot start";
   if (first.verdict == PodReport::Verdict::rejected) trouble = "cannot be created";
-  return fmt::format("{} {}. {}", who, trouble, summary_of(first));
+  // "No node fits" would only repeat that it has none.
+  const std::string cause = summary_of(first);
+  constexpr std::string_view repetition = "No node fits";
+  if (cause.starts_with(repetition)) return fmt::format("{} fits no node{}", who, cause.substr(repetition.size()));
+  return fmt::format("{} {}. {}", who, trouble, cause);
 }
 
 std::string joined(std::vector<std::string> sentences) {
@@ -77,6 +81,10 @@ std::string_view name_of(Risk risk) { return nth(std::to_array<std::string_view>
 std::string_view name_of(Goal goal) {
   return nth(std::to_array<std::string_view>({"pod-scheduled", "rollout-completes", "drain-finishes", "drain-clean"}),
              goal);
+}
+
+std::string summary_of(const Fix& fix) {
+  return fmt::format("{}{}{}.", capitalised(fix.summary), fix.effect.empty() ? "" : ": ", fix.effect);
 }
 
 std::string headline_of(const WorkloadReport& entry) {

@@ -19,6 +19,9 @@ std::string summary_of(const PodReport& entry);
 // A few words that pods with the same root cause share.
 std::string root_cause_of(const PodReport& entry);
 
+// One sentence: what to do, and what the simulation showed.
+std::string summary_of(const Fix& fix);
+
 std::string headline_of(const WorkloadReport& entry);
 std::string summary_of(const WorkloadReport& entry, const Report& report);
 std::string summary_of(const DrainReport& entry, const Report& report);

@@ -94,9 +94,7 @@ class TextWriter {
     std::string caveat;
     if (!each.proven && !each.assumptions.empty())
       caveat = fmt::format(" Not proven: it assumes that {}.", each.assumptions[0]);
-    page_.write(
-        fmt::format("{}{}: {}.", each.risk == Risk::high ? "RISKY: " : "", capitalised(each.summary), each.effect),
-        Style::bold, lead);
+    page_.write((each.risk == Risk::high ? "RISKY: " : "") + summary_of(each), Style::bold, lead);
     page_.write(each.tradeoff + caveat, Style::plain, std::string(lead.size(), ' '));
     for (const std::string& command : commands_of(each, origin_.kubectl_flags)) page_.command(command, lead.size() + 2);
   }
@@ -105,7 +103,9 @@ class TextWriter {
     page_.write("No fix could be proven.", Style::warning);
     const std::vector<NodeGroup> groups =
         held != nullptr ? group_nodes(held->decision.nodes) : std::vector<NodeGroup>();
-    if (groups.empty() || groups[0][0]->blockers.empty() || !report_.on_node.empty()) return;
+    if (groups.empty() || groups[0][0]->blockers.empty() || !held->decision.blockers.empty() ||
+        !report_.on_node.empty())
+      return;
     page_.write(
         fmt::format("The nearest node is {}: {}.", groups[0][0]->node->meta.name, labels_of(*groups[0][0], *held)));
   }
@@ -115,12 +115,14 @@ class TextWriter {
     if (is_expected &&
         std::ranges::none_of(all.fixes, [](const Fix& each) { return each.proven || each.harm == Harm::none; }))
       no_proven_fix(held);
-    if (!all.fixes.empty()) {
+    if (all.fixes.size() == 1 && all.fixes[0].kind == "advice") {
+      page_.write(fmt::format("Advice, not simulated: {}.", all.fixes[0].summary));
+    } else if (!all.fixes.empty()) {
       const Time now = report_.cluster->observed_at;
       page_.write(fmt::format("Fixes, simulated{}{}:", now.is_set() ? " on the cluster as of " + now.str() : "",
                               origin_.context.empty() ? "" : fmt::format(" (context {})", origin_.context)));
     }
-    for (std::size_t i = 0; i < all.fixes.size(); ++i) {
+    for (std::size_t i = 0; i < all.fixes.size() && all.fixes[i].kind != "advice"; ++i) {
       if (i >= 2 && !wide_ && page_.lines() - start_ + 4 > screen_lines) {
         page_.write(fmt::format("{} more with -o wide.", all.fixes.size() - i), Style::faint);
         break;

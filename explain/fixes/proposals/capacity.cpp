@@ -57,7 +57,8 @@ std::vector<NodeShape> candidate_shapes(const StuckPod& stuck) {
       const auto* shortage = blocker.as<Shortage>();
       return blocker.plugin == Plugin::node_affinity ||
              (shortage != nullptr && shortage->wanted > shortage->allocatable) ||
-             (taint != nullptr && ailment_of(*taint->taint).empty() && !marks_departure(*taint->taint));
+             (taint != nullptr && (marks_start_up(*taint->taint) ||
+                                   (ailment_of(*taint->taint).empty() && !marks_departure(*taint->taint))));
     };
     if (request.cpu > state.allocatable.cpu || std::ranges::any_of(verdict.blockers, is_lasting)) continue;
     if (stuck.world.cluster().find<Node>({}, state.name()) == nullptr) continue;
@@ -97,11 +98,16 @@ Proposal adding_nodes(const StuckPod& stuck, const std::vector<NodeShape>& shape
                                        show_amount(names::memory, size.memory), zone.empty() ? "" : " in zone ", zone));
   }
   const int others = static_cast<int>(stuck.world.unbound_pods().size());
-  return with_dial(std::min(stuck.waiting + others, most_new_nodes), [shapes, descriptions](int degree) {
+  // A whole node is a high price for one port.
+  const auto lacks_only_a_port = [](const NodeVerdict& node) {
+    return node.blockers.size() == 1 && node.blockers[0].as<PortTaken>() != nullptr;
+  };
+  const Harm harm = std::ranges::any_of(stuck.nodes, lacks_only_a_port) ? Harm::gives_up : Harm::keeps_intent;
+  return with_dial(std::min(stuck.waiting + others, most_new_nodes), [shapes, descriptions, harm](int degree) {
     const auto used = static_cast<std::ptrdiff_t>(std::min(descriptions.size(), static_cast<std::size_t>(degree) + 1));
     const std::string like = listed({descriptions.begin(), descriptions.begin() + used});
     return Proposal{"add-nodes",
-                    Harm::keeps_intent,
+                    harm,
                     Risk::low,
                     fmt::format("add {} like {}{}", counted(degree + 1, "node"), like, used > 1 ? ", in turn" : ""),
                     "It costs money, and takes as long as a node takes to start.",

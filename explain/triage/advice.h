@@ -1,0 +1,13 @@
+#pragma once
+
+#include "explain/triage/report.h"
+
+namespace why {
+
+// Where no change could be simulated, adds what a person can still do about the pod. It is marked as not proven.
+void add_advice(const PodReport& entry, Remedies& remedies);
+
+// Two claims of the pod whose volumes no one node can reach; null if there are none.
+std::pair<const VolumeClaim*, const VolumeClaim*> claims_far_apart(const PodReport& entry);
+
+}  // namespace why

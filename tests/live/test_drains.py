@@ -1,0 +1,97 @@
+"""Drains are predicted, then run by real kubectl against the real eviction API."""
+import random
+
+import pytest
+
+from lab.build import apart, budget, deployment, node, pod, pod_spec, workload
+from lab.plugin import paste
+from lab.watching import pods_of, start_drain, sync_cordon_taints, unbound, wait_for_rollout, wait_until_quiet
+
+NODES = [node("node-a"), node("node-b"), node("node-c")]
+
+
+def set_up(cluster, objects):
+    cluster.load(objects)
+    for obj in objects:
+        if obj["kind"] in ("Deployment", "DaemonSet"):
+            wait_for_rollout(cluster, obj["kind"], obj["metadata"]["name"])
+    wait_until_quiet(cluster)
+
+
+def ask(plugin, cluster, *nodes):
+    report = plugin.ask_report(cluster, *[f"node/{name}" for name in nodes])
+    return report["drains"][0], report
+
+
+def test_a_second_drain_after_the_first_used_up_the_budget(plugin, cluster):
+    set_up(cluster, NODES + [deployment("api", 3, pod_spec(affinity=apart("api"))), budget("api", maxUnavailable=1)])
+    assert ask(plugin, cluster, "node-c")[0]["verdict"] == "strands"
+    assert start_drain(cluster, "node-c").wait() == 0
+    wait_until_quiet(cluster)
+    with start_drain(cluster, "node-b") as drain:
+        entry, report = ask(plugin, cluster, "node-b")
+        assert (entry["verdict"], entry["blockers"][0]["kind"]) == ("blocked", "budget")
+        assert entry["pods"] == [f"default/{unbound(cluster)[0]['metadata']['name']}"]
+        assert "InterPodAffinity" in {cause["plugin"] for cause in report["pods"][0]["causes"]}
+        assert drain.poll() is None
+        fix = entry["fixes"][0]
+        assert (fix["kind"], fix["goal"], fix["fewestReady"]) == ("uncordon", "drain-finishes", 2)
+        paste(cluster, fix)
+        sync_cordon_taints(cluster)
+        assert drain.wait() == 0
+
+
+@pytest.mark.parametrize("kind", ["add-replicas", "loosen-budget"])
+def test_a_budget_that_can_never_allow_it(plugin, cluster, kind):
+    set_up(cluster, NODES + [deployment("api", 2), budget("api", minAvailable=2)])
+    name = pods_of(cluster, "api")[0]["spec"]["nodeName"]
+    entry, _ = ask(plugin, cluster, name)
+    assert entry["verdict"] == "blocked" and "can never allow" in entry["summary"]
+    assert entry["fixes"][0]["kind"] == "add-replicas"
+    [fix] = [fix for fix in entry["fixes"] if fix["kind"] == kind]
+    assert fix["goal"] == "drain-clean"
+    paste(cluster, fix)
+    wait_until_quiet(cluster)
+    assert start_drain(cluster, name).wait() == 0
+    wait_for_rollout(cluster, "Deployment", "api")
+
+
+@pytest.mark.parametrize("objects, kind", [
+    ([pod("loose", on="node-a")], "unmanaged-pod"),
+    ([budget("one", "api", maxUnavailable=3), budget("two", "api", maxUnavailable=3)], "overlapping-budgets"),
+])
+def test_drains_that_kubectl_gives_up_at_once(plugin, cluster, objects, kind):
+    set_up(cluster, NODES + [deployment("api", 3, pod_spec(affinity=apart("other")))] + objects)
+    name = "node-a" if kind == "unmanaged-pod" else pods_of(cluster, "api")[0]["spec"]["nodeName"]
+    entry, _ = ask(plugin, cluster, name)
+    assert (entry["verdict"], entry["blockers"][0]["kind"]) == ("blocked", kind)
+    assert start_drain(cluster, name).wait() != 0
+    paste(cluster, entry["fixes"][0])
+    wait_until_quiet(cluster)
+    assert start_drain(cluster, name).wait() == 0
+
+
+def test_a_clean_drain_shows_its_moves(plugin, cluster):
+    set_up(cluster, [node("node-a"), deployment("api", 2, pod_spec(volumes=[{"name": "tmp", "emptyDir": {}}]))])
+    set_up(cluster, [node("node-b"), workload("DaemonSet", "agent")])
+    entry, report = ask(plugin, cluster, "node-a")
+    assert (entry["verdict"], [move["node"] for move in entry["moves"]]) == ("clean", ["node-b", "node-b"])
+    assert [warning["code"] for warning in report["warnings"]] == ["emptydir-data"]
+    assert plugin.ask(cluster, "node/node-a").returncode == 0
+    assert start_drain(cluster, "node-a").wait() == 0
+    wait_for_rollout(cluster, "Deployment", "api")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_predicted_drain_is_what_kubectl_does(plugin, cluster, seed):
+    dice = random.Random(seed)
+    objects = [node(f"n{i}", cpu="3") for i in range(3)]
+    for name in ("x", "y"):
+        rules = dice.choice([{}, {}, {"affinity": apart(name)}])
+        objects.append(deployment(name, dice.randint(2, 3), pod_spec(dice.choice(["300m", "1400m"]), **rules)))
+        objects += dice.choice([[], [budget(name, maxUnavailable=1)], [budget(name, minAvailable=dice.choice([2, "50%"]))]])
+    set_up(cluster, objects)
+    verdict = ask(plugin, cluster, "n0")[0]["verdict"]
+    finished = start_drain(cluster, "n0", timeout=7 if verdict == "blocked" else 60).wait() == 0
+    wait_until_quiet(cluster)
+    assert verdict in ("unknown", "blocked" if not finished else "strands" if unbound(cluster) else "clean")

@@ -1,0 +1,115 @@
+"""Printed fixes are pasted into a real cluster, where the real scheduler must then place the pod."""
+import json
+from pathlib import Path
+
+import pytest
+
+from lab import build
+from lab.api import wait_for
+from lab.build import deployment, node, pod, pod_spec, taint
+from lab.pasting import Case, Paster, random_cases, report_case
+from lab.plugin import paste
+from lab.watching import pods_of, unbound, wait_for_rollout, wait_until_quiet
+
+REPORTS = sorted((Path(__file__).parents[1] / "reports").glob("*.yaml"))
+
+
+def node_of(cluster, name):
+    return wait_for(lambda: cluster.get("Pod", name)["spec"].get("nodeName"), f"{name} to be bound")
+
+
+def test_a_reader_gets_a_fix_that_works(plugin, cluster):
+    cluster.load([node("gpu-1", labels={"pool": "gpu"}, taints=[taint("gpu", "a100")]), node("plain-1")])
+    cluster.create(pod("train", pod_spec(nodeSelector={"pool": "gpu"})))
+    wait_for(lambda: cluster.get("Pod", "train")["status"].get("conditions"), "the scheduler's verdict")
+
+    text = plugin.ask(cluster, "train")
+    [entry] = plugin.ask_report(cluster, "train")["pods"]
+    assert text.returncode == 1
+    assert "gpu=a100:NoSchedule" in text.stdout and entry["fixes"][0]["commands"][0] in text.stdout
+    assert entry["scheduler"]["sameMessage"] is True
+    assert "--context" in entry["fixes"][0]["commands"][0]
+
+    paste(cluster, entry["fixes"][0])
+    assert node_of(cluster, "train") == "gpu-1"
+    assert plugin.ask(cluster, "train").returncode == 0
+
+
+def test_each_fix_for_the_reported_cases(plugin, cluster):
+    paster = Paster(cluster, plugin)
+    for path in REPORTS:
+        paster.try_case(report_case(path))
+    assert paster.tally.failures == []
+    assert paster.tally.stuck == len(REPORTS)
+    # No command mends a device plugin, a cloud controller, an attach limit, or volumes in two zones.
+    assert paster.tally.with_fix == len(REPORTS) - 4
+
+
+def test_each_fix_for_random_pods(plugin, cluster):
+    paster = Paster(cluster, plugin)
+    for seed in range(8):
+        for case in [case for case in random_cases(seed, cluster.minor) if paster.looks_stuck(case)][:1]:
+            paster.try_case(case)
+    assert paster.tally.failures == []
+    assert paster.tally.pasted >= 8
+
+
+def test_a_moved_pod_does_not_come_back(plugin, cluster):
+    cluster.create(node("big", cpu="4", labels={"size": "big"}))
+    cluster.create(deployment("web", 1, pod_spec("1500m")))
+    wait_for_rollout(cluster, "Deployment", "web")
+    cluster.load([node("small", cpu="2"), pod("batch", pod_spec("3"))])
+    wait_until_quiet(cluster)
+
+    fix = plugin.ask_report(cluster, "batch")["pods"][0]["fixes"][0]
+    assert fix["kind"] == "move-pods" and pods_of(cluster, "web")[0]["metadata"]["name"] in fix["tradeoff"]
+    paste(cluster, fix)
+    assert node_of(cluster, "batch") == "big"
+    assert [p["spec"]["nodeName"] for p in pods_of(cluster, "web")] == ["small"]
+
+
+@pytest.mark.parametrize("kind", ["Job", "ReplicaSet", "StatefulSet"])
+def test_owners_that_do_not_replace_stuck_pods(plugin, cluster, kind):
+    spec = pod_spec(nodeSelector={"disk": "SSD"}, **({"restartPolicy": "Never"} if kind == "Job" else {}))
+    size = {"parallelism": 2} if kind == "Job" else {"replicas": 2}
+    strategy = {"updateStrategy": {"type": "RollingUpdate"}} if kind == "StatefulSet" else {}
+    cluster.load([node("a", labels={"disk": "ssd"}), build.workload(kind, "work", spec, **size, **strategy)])
+    stuck = wait_for(lambda: unbound(cluster), "a Pending pod")[0]["metadata"]["name"]
+    wait_until_quiet(cluster)
+
+    fix = plugin.ask_report(cluster, stuck)["pods"][0]["fixes"][0]
+    assert (fix["kind"], fix["proven"]) == ("correct-selector", True)
+    paste(cluster, fix)
+    wait_for(lambda: sum("nodeName" in p["spec"] for p in pods_of(cluster, "work")) == 2, "both pods to be bound")
+
+
+def test_a_bare_pod_with_label_keys_survives_being_made_again(plugin, cluster):
+    spec = pod_spec(nodeSelector={"disk": "SSD"}, affinity=build.apart("x", matchLabelKeys=["rev"]),
+                    topologySpreadConstraints=build.spread("x", build.HOSTNAME, matchLabelKeys=["rev"]))
+    paster = Paster(cluster, plugin)
+    paster.try_case(Case("keys", [node("a", labels={"disk": "ssd"})], pod("p", spec, {"app": "x", "rev": "1"})))
+    assert (paster.tally.failures, paster.tally.with_fix) == ([], 1)
+
+
+def test_on_node_opens_that_node(plugin, cluster):
+    cluster.load([node("a", taints=[taint("team", "a")]), node("b", cpu="1", taints=[taint("team", "b")]),
+                  pod("p", pod_spec("2"))])
+    wait_until_quiet(cluster)
+    fix = plugin.ask_report(cluster, "p", "--on-node", "b")["pods"][0]["fixes"][0]
+    assert (sorted(fix["kinds"]), fix["unlocks"]) == (["add-toleration", "lower-request"], ["b"])
+    paste(cluster, fix)
+    assert node_of(cluster, "p") == "b"
+
+
+def test_a_patch_refuses_a_list_that_has_changed(plugin, cluster):
+    wrong = {"key": "pool", "value": "old", "effect": "NoSchedule"}
+    cluster.load([node("a", taints=[taint("pool", "new")]), deployment("web", 1, pod_spec(tolerations=[wrong]))])
+    wait_until_quiet(cluster)
+    fix = plugin.ask_report(cluster, "deploy/web")["workloads"][0]["fixes"][0]
+    assert fix["kind"] == "correct-toleration"
+
+    tolerations = [{"key": "other", "operator": "Exists"}, wrong]
+    cluster.patch(cluster.get("Deployment", "web"), {"spec": {"template": {"spec": {"tolerations": tolerations}}}})
+    with pytest.raises(AssertionError):
+        paste(cluster, fix)
+    assert json.dumps(cluster.get("Deployment", "web")["spec"]["template"]["spec"]["tolerations"]) == json.dumps(tolerations)

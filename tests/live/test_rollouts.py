@@ -1,0 +1,256 @@
+"""Real controllers are led into a deadlock; the plugin must name it, and its first fix must end it."""
+import json
+import random
+
+import pytest
+
+from lab import build
+from lab.api import wait_for
+from lab.build import apart, deployment, named, node, pod, pod_spec, spread, taint, workload
+from lab.plugin import paste
+from lab.watching import (cordon, is_rolled_out, must, pods_of, start_drain, sync_cordon_taints, unbound,
+                          wait_for_rollout, wait_until_quiet)
+
+THREE_NODES = [node("node-a", zone="a"), node("node-b", zone="b"), node("node-c", zone="c")]
+
+
+def roll_out(cluster, objects):
+    """The last object is the workload."""
+    cluster.load(objects)
+    wait_for_rollout(cluster, objects[-1]["kind"], objects[-1]["metadata"]["name"])
+
+
+def edit_template(cluster, name, spec, kind="Deployment"):
+    cluster.patch(cluster.get(kind, name), {"spec": {"template": {"spec": spec}}})
+
+
+def diagnose(plugin, cluster, target):
+    """The workload's entry, which must be stuck, and the whole report."""
+    wait_until_quiet(cluster)
+    text = plugin.ask(cluster, target)
+    report = plugin.ask_report(cluster, target)
+    [entry] = report["workloads"]
+    assert (entry["verdict"], text.returncode) == ("stuck", 1), text.stdout
+    return entry, report
+
+
+def plugins_of(report):
+    return {cause["plugin"] for entry in report["pods"] for cause in entry["causes"]}
+
+
+def mend(plugin, cluster, entry, kinds):
+    fix = entry["fixes"][0]
+    assert (fix["kinds"], fix["proven"], fix["goal"]) == (kinds, True, "rollout-completes")
+    paste(cluster, fix)
+    sync_cordon_taints(cluster)
+    wait_for_rollout(cluster, entry["kind"], entry["name"])
+    wait_until_quiet(cluster, 0.3)
+    assert plugin.ask_report(cluster, f"{entry['kind']}/{entry['name']}")["workloads"][0]["verdict"] == "complete"
+    return fix
+
+
+def test_one_replica_a_node_restarted(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3, pod_spec(affinity=apart("api")))])
+    must(cluster, "rollout", "restart", "deploy/api")
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert plugins_of(report) == {"InterPodAffinity"}
+    assert "25% of 3, which rounds down to 0" in entry["summary"]
+    assert {"deleting the Pending pod", "rollout restart"} <= set(entry["wontHelp"])
+
+    by_pod = plugin.ask_report(cluster, unbound(cluster)[0]["metadata"]["name"])
+    assert by_pod["workloads"][0]["name"] == "api" and by_pod["pods"][0]["fixes"] == entry["fixes"]
+    assert mend(plugin, cluster, entry, ["raise-max-unavailable"])["fewestReady"] == 2
+
+
+def test_old_pods_keep_the_old_rule(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3, pod_spec(affinity=apart("api")))])
+    edit_template(cluster, "api", {"affinity": apart("api", matchLabelKeys=["pod-template-hash"])})
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert [c["reason"] for c in report["pods"][0]["causes"]] == [
+        "node(s) didn't satisfy existing pods anti-affinity rules"]
+    mend(plugin, cluster, entry, ["raise-max-unavailable"])
+
+
+def test_more_replicas_than_nodes(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3, pod_spec(affinity=apart("api")))])
+    predicted = plugin.ask_report(cluster, "deploy/api", "--replicas", "4")["workloads"][0]
+    assert (predicted["verdict"], predicted["end"]["ready"]) == ("stuck", 3)
+    must(cluster, "scale", "deploy/api", "--replicas=4")
+    entry, _ = diagnose(plugin, cluster, "deploy/api")
+    assert len(mend(plugin, cluster, entry, ["add-nodes"])["newNodes"]) == 1
+
+
+def test_softening_the_rule_covers_the_old_pods(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3, pod_spec(affinity=apart("api")))])
+    must(cluster, "scale", "deploy/api", "--replicas=4")
+    entry, _ = diagnose(plugin, cluster, "deploy/api")
+    entry["fixes"] = [fix for fix in entry["fixes"] if "prefer-anti-affinity" in fix["kinds"]]
+    mend(plugin, cluster, entry, ["prefer-anti-affinity", "raise-max-unavailable"])
+
+
+def test_zone_spread_with_a_cordoned_zone(plugin, cluster):
+    template = pod_spec(topologySpreadConstraints=spread("api", matchLabelKeys=["pod-template-hash"]))
+    roll_out(cluster, THREE_NODES + [deployment("api", 6, template)])
+    cordon(cluster, "node-c")
+    must(cluster, "rollout", "restart", "deploy/api")
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert "PodTopologySpread" in plugins_of(report)
+    assert any("c pins the minimum" in note for note in report["pods"][0]["notes"])
+    assert {fix["kind"] for fix in entry["fixes"][:2]} == {"uncordon", "honor-taints"}
+    mend(plugin, cluster, entry, entry["fixes"][0]["kinds"])
+
+
+def test_tainted_pool_keeps_the_other_toleration(plugin, cluster):
+    other = {"key": "spot", "operator": "Exists"}
+    cluster.load([node("plain"), node("gpu", labels={"pool": "gpu"}, taints=[taint("gpu", "true")]),
+                  deployment("train", 2, pod_spec(nodeSelector={"pool": "gpu"}, tolerations=[other]))])
+    entry, report = diagnose(plugin, cluster, "deploy/train")
+    assert "TaintToleration" in plugins_of(report)
+    mend(plugin, cluster, entry, ["add-toleration"])
+    assert other in cluster.get("Deployment", "train")["spec"]["template"]["spec"]["tolerations"]
+
+
+def test_batch_pushed_out_by_critical_pods(plugin, cluster):
+    roll_out(cluster, [node("a", cpu="2"), node("b", cpu="2"), named("PriorityClass", "critical", value=1000),
+                       named("PriorityClass", "batch", value=10, preemptionPolicy="Never"),
+                       deployment("batch", 4, pod_spec("1", priorityClassName="batch"))])
+    roll_out(cluster, [deployment("critical", 2, pod_spec("1", priorityClassName="critical"))])
+    entry, report = diagnose(plugin, cluster, "deploy/batch")
+    assert "preemptionPolicy is Never" in " ".join(report["pods"][0]["notes"])
+    assert len(entry["pods"]) == 2
+    mend(plugin, cluster, entry, ["add-nodes"])
+    assert is_rolled_out(cluster, "Deployment", "critical")
+
+
+def test_surge_pod_without_room(plugin, cluster):
+    roll_out(cluster, [node("a", cpu="2"), node("b", cpu="2"), deployment("api", 2, pod_spec("1500m"))])
+    must(cluster, "rollout", "restart", "deploy/api")
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert plugins_of(report) == {"NodeResourcesFit"}
+    mend(plugin, cluster, entry, ["raise-max-unavailable"])
+
+
+@pytest.mark.parametrize("kind", ["raise-quota", "raise-max-unavailable"])
+def test_surge_pod_refused_by_a_quota(plugin, cluster, kind):
+    roll_out(cluster, THREE_NODES + [deployment("api", 2, pod_spec("500m"))])
+    cluster.create(named("ResourceQuota", "team", spec={"hard": {"requests.cpu": "1"}}))
+    wait_for(lambda: cluster.get("ResourceQuota", "team")["status"].get("used"), "the quota's status")
+    must(cluster, "rollout", "restart", "deploy/api")
+    real = wait_for(lambda: [e["message"] for e in cluster.items("Event") if e["reason"] == "FailedCreate"], "a refusal")
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert real[0].endswith(entry["blockers"][0]["evidence"]["message"])
+    assert [(p["verdict"], p["name"]) for p in report["pods"]] == [("rejected", None)]
+    assert [w["name"] for w in plugin.ask_report(cluster)["workloads"]] == ["api"]
+    assert entry["fixes"][0]["kind"] == "raise-quota"
+    entry["fixes"] = [fix for fix in entry["fixes"] if fix["kind"] == kind]
+    assert "annotate" in mend(plugin, cluster, entry, [kind])["commands"][-1]
+
+
+def test_old_pods_hold_the_host_port(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("edge", 3, pod_spec(host_port=443))])
+    must(cluster, "rollout", "restart", "deploy/edge")
+    entry, report = diagnose(plugin, cluster, "deploy/edge")
+    assert "its own old revision" in report["pods"][0]["nodes"][0]["blockers"][0]["detail"]
+    mend(plugin, cluster, entry, ["raise-max-unavailable"])
+
+
+def test_stateful_set_whose_volume_is_in_a_drained_zone(plugin, cluster):
+    size = {"accessModes": ["ReadWriteOnce"], "storageClassName": "zonal"}
+    volume = named("PersistentVolume", "disk", spec={
+        **size, "capacity": {"storage": "1Gi"}, "csi": {"driver": "disk.example.com", "volumeHandle": "disk"},
+        "nodeAffinity": {"required": {"nodeSelectorTerms": [
+            {"matchExpressions": [{"key": build.ZONE, "operator": "In", "values": ["b"]}]}]}}})
+    claims = [{"metadata": {"name": "data"}, "spec": {**size, "resources": {"requests": {"storage": "1Gi"}}}}]
+    roll_out(cluster, THREE_NODES + [
+        named("StorageClass", "zonal", provisioner="kubernetes.io/no-provisioner",
+              volumeBindingMode="WaitForFirstConsumer"),
+        volume, workload("StatefulSet", "db", replicas=1, volumeClaimTemplates=claims)])
+    assert plugin.ask_report(cluster, "node/node-b")["drains"][0]["verdict"] == "strands"
+    assert start_drain(cluster, "node-b").wait() == 0
+    entry, report = diagnose(plugin, cluster, "sts/db")
+    assert "VolumeBinding" in plugins_of(report)
+    assert entry["fixes"][1]["newNodes"][0]["metadata"]["labels"][build.ZONE] == "b"
+    mend(plugin, cluster, entry, ["uncordon"])
+
+
+def test_daemon_set_pod_on_a_full_node(plugin, cluster):
+    roll_out(cluster, [node("a", cpu="1"), node("b", cpu="2"), pod("filler", pod_spec("900m"), on="a"),
+                       deployment("web", 1, pod_spec("1"))])
+    cluster.create(workload("DaemonSet", "agent", pod_spec("200m")))
+    entry, report = diagnose(plugin, cluster, "ds/agent")
+    assert "needs 200m cpu, 100m of 1 free" in report["pods"][0]["summary"]
+    assert "default/filler" in mend(plugin, cluster, entry, ["raise-priority"])["tradeoff"]
+
+
+def test_image_that_does_not_exist(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3)])
+    must(cluster, "set", "image", "deploy/api", "main=does-not-exist:2")
+    wait_until_quiet(cluster)
+    must(cluster, "rollout", "restart", "deploy/api")  # Now a plain `rollout undo` would return to the bad image.
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert report["pods"][0]["verdict"] == "starting" and "does-not-exist:2" in entry["summary"]
+    assert "--to-revision=1" in mend(plugin, cluster, entry, ["rollback"])["commands"][0]
+
+
+def test_stateful_set_with_a_bad_image(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [workload("StatefulSet", "db", replicas=3)])
+    must(cluster, "set", "image", "sts/db", "main=does-not-exist:2")
+    entry, _ = diagnose(plugin, cluster, "sts/db")
+    assert "delete pod/db-2" in mend(plugin, cluster, entry, ["restore-image"])["commands"][-1]
+
+
+def test_misspelt_scheduler_name(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 2)])
+    edit_template(cluster, "api", {"schedulerName": "default-schedular"})
+    entry, report = diagnose(plugin, cluster, "deploy/api")
+    assert report["pods"][0]["verdict"] == "no-scheduler"
+    mend(plugin, cluster, entry, ["correct-scheduler-name"])
+
+
+def test_a_healthy_cluster_is_called_healthy(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3)])
+    roll_out(cluster, [workload("DaemonSet", "agent")])
+    roll_out(cluster, [workload("StatefulSet", "db", replicas=2)])
+    everything = plugin.ask(cluster, "-A")
+    assert (everything.returncode, everything.stdout) == (0, "Nothing is stuck in the cluster.\n")
+    report = plugin.ask_report(cluster, "deploy/api", "ds/agent", "sts/db")
+    assert [w["verdict"] for w in report["workloads"]] == ["complete"] * 3
+    assert len(pods_of(cluster, "agent")) == 3
+
+
+def random_workload(dice):
+    kind = dice.choice(["Deployment"] * 4 + ["StatefulSet", "DaemonSet"])
+    rules = dice.choice([{}, {"affinity": apart("w")}, {"affinity": apart("w", build.ZONE)}, {"host_port": 80},
+                         {"topologySpreadConstraints": spread("w")}])
+    spec = {} if kind == "DaemonSet" else {"replicas": dice.randint(1, 4)}
+    surge, unavailable = dice.choice([("25%", "25%"), (1, 0), (0, 1), ("50%", "50%"), (2, 0)])
+    if kind == "Deployment":
+        spec["strategy"] = dice.choice([{"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}] * 5
+                                       + [{"type": "Recreate"}])
+    elif kind == "DaemonSet" and dice.random() < 0.5 and "host_port" not in rules:
+        spec["updateStrategy"] = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
+    return workload(kind, "w", pod_spec(dice.choice(["300m", "700m", "1100m"]), **rules), **spec)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_predicted_rollout_is_what_the_controllers_do(plugin, cluster, seed, tmp_path):
+    dice = random.Random(seed)
+    nodes = [node(f"n{i}", cpu="2", zone="abc"[i % 3]) for i in range(dice.randint(2, 4))]
+    before = random_workload(dice)
+    cluster.load(nodes + [before])
+    wait_until_quiet(cluster)
+    container = before["spec"]["template"]["spec"]["containers"][0]
+    container.update(image="app:2", resources={"requests": {"cpu": dice.choice(["300m", "1100m", "1900m", "2100m"])}})
+    manifest = tmp_path / "update.json"
+    manifest.write_text(json.dumps(before))
+
+    [predicted] = plugin.ask_report(cluster, "-f", manifest)["workloads"]
+    cluster.patch(before, {"spec": before["spec"]})
+    if predicted["verdict"] == "progressing":
+        wait_for_rollout(cluster, before["kind"], "w", 120)
+    elif predicted["verdict"] == "stuck":
+        wait_until_quiet(cluster, 2.5)  # Longer than the scheduler's first back-offs.
+        assert not is_rolled_out(cluster, before["kind"], "w")
+        assert plugin.ask_report(cluster, f"{before['kind']}/w")["workloads"][0]["verdict"] == "stuck"
+    else:
+        assert "break ties" in predicted["summary"]
