@@ -84,9 +84,11 @@ Report triage(const Cluster& cluster, const Question& question,
                 .on_node = question.on_node,
                 .warnings = cluster.warnings};
   report.release = release_of(cluster, report.warnings);
-  const Scheduler scheduler(report.release, configuration.value_or(SchedulerConfiguration{}));
-  report.behaviours = scheduler.behaviours();
-  Inquiry inquiry{question, scheduler, WhatIf(cluster, scheduler.behaviours().request_rules()), report};
+  report.behaviours = Behaviours::of(report.release);
+  const WhatIf world(cluster, report.behaviours.request_rules());
+  // Evidence may point into a profile, so the scheduler lives as long as the report's worlds do.
+  const Scheduler& scheduler = world.keep(Scheduler(report.release, configuration.value_or(SchedulerConfiguration{})));
+  Inquiry inquiry{question, scheduler, world, report};
   if (question.manifest) {
     triage_manifest(inquiry, *question.manifest);
   } else if (!question.targets.empty()) {

@@ -57,6 +57,8 @@ def _nominated_node(case: Object) -> str | None:
 
 def differences(case: Object, result: Result) -> list[str]:
     """Every way in which a replay departs from the real verdict."""
+    if not result.stdout:
+        return [f"no report, exit {result.returncode}: {result.stderr}"]
     real = case["verdict"]
     pod = next(p for p in report_of(result)["pods"] if p["name"] == case["pod"])
     outcome = "unschedulable" if real["outcome"] == "error" else real["outcome"]
