@@ -1,0 +1,125 @@
+"""Which fixes are offered, and in which order. That they work is shown in tests/live."""
+import json
+import re
+
+import pytest
+
+from lab import build
+from lab.build import apart, budget, deployment, named, node, owned_by, pod, pod_spec, running, spread, taint, workload
+
+
+def kinds(entry):
+    return [sorted(fix["kinds"]) for fix in entry["fixes"]]
+
+
+def fix_of(entry, kind):
+    return next(fix for fix in entry["fixes"] if fix["kinds"] == [kind])
+
+
+def test_three_changes_are_combined_but_not_four(ask):
+    closed = node("a", cpu="1", unschedulable=True, taints=[taint("x")])
+    assert ["add-toleration", "lower-request", "uncordon"] in kinds(ask.pod([closed, pod("p", pod_spec("2"))], "p"))
+    objects = [closed, pod("p", pod_spec("2", nodeSelector={"kubernetes.io/os": "plan9"}))]
+    assert not any(fix["proven"] for fix in ask.pod(objects, "p", "--on-node", "a")["fixes"])
+
+
+def test_no_fix_has_a_change_that_it_does_not_need(ask):
+    objects = [node("a", taints=[taint("x")]), node("b", labels={"disk": "ssd"}, unschedulable=True),
+               pod("p", pod_spec(nodeSelector={"disk": "ssd"}))]
+    offered = [set(each) for each in kinds(ask.pod(objects, "p"))]
+    assert {"uncordon"} in offered and not any(one < other for one in offered for other in offered)
+
+
+def test_the_lowered_request_fits_every_replica(ask):
+    entry = ask.pod([node("a", cpu="3")] + running(deployment("web", 3, pod_spec("4")), [None] * 3), "web-1-0")
+    assert entry["alike"] == ["web-1-1", "web-1-2"]
+    assert '"value":"1"' in fix_of(entry, "lower-request")["commands"][0]  # 3 cpu for 3 replicas.
+
+
+def test_the_least_max_skew_that_places_every_replica(ask):
+    template = pod_spec(topologySpreadConstraints=spread("web", nodeTaintsPolicy="Honor"))
+    objects = [node("a", zone="a"), node("b", cpu="1m", zone="b")] + running(deployment("web", 4, template), [None] * 4)
+    assert "to 4" in fix_of(ask.pod(objects, "web-1-0"), "raise-max-skew")["summary"]  # 4 in one zone, 0 in the other.
+
+
+@pytest.mark.parametrize("key", ["node.kubernetes.io/not-ready", "node.kubernetes.io/disk-pressure",
+                                 "node.cloudprovider.kubernetes.io/uninitialized", "node.cilium.io/agent-not-ready"])
+def test_an_ill_node_is_repaired_and_never_tolerated(ask, key):
+    entry = ask.pod([node("a", taints=[taint(key)]), pod("p")], "p")
+    assert fix_of(entry, "repair-node")["proven"] is False
+    assert not any(fix["commands"] for fix in entry["fixes"])
+
+
+@pytest.mark.parametrize("key, offered", [("team", True), (build.ZONE, False), ("cloud.google.com/gke-spot", False)])
+def test_only_labels_that_nobody_owns_are_set(ask, key, offered):
+    assert (["label-node"] in kinds(ask.pod([node("a"), pod("p", pod_spec(nodeSelector={key: "x"}))], "p"))) == offered
+
+
+def test_new_nodes_pay_for_their_daemon_sets(ask):
+    objects = [node("a", cpu="2"), pod("hog", pod_spec("2"), on="a")] + running(deployment("web", 4, pod_spec("1")), [None] * 4)
+    assert len(fix_of(ask.pod(objects, "web-1-0"), "add-nodes")["newNodes"]) == 2
+    objects.append(workload("DaemonSet", "agent", pod_spec("100m")))  # 1900m is room for one replica.
+    assert len(fix_of(ask.pod(objects, "web-1-0"), "add-nodes")["newNodes"]) == 4
+
+
+def test_room_that_a_more_important_pod_would_take_is_no_fix(ask):
+    objects = [node("a", unschedulable=True), pod("p", pod_spec("3"))]
+    assert ["uncordon"] in kinds(ask.pod(objects, "p"))
+    assert ["uncordon"] not in kinds(ask.pod(objects + [pod("rival", pod_spec("3", priority=5))], "p"))
+
+
+def test_a_pod_is_moved_only_within_its_budget(ask):
+    objects = [node("a"), node("b", cpu="2"), pod("p", pod_spec("3"))] + running(deployment("web", 1, pod_spec("2")), ["a"])
+    assert ["move-pods"] in kinds(ask.pod(objects, "p"))
+    assert ["move-pods"] not in kinds(ask.pod(objects + [budget("web", minAvailable=1)], "p"))
+
+
+def test_the_lowest_class_that_preempts_is_chosen(ask):
+    classes = [named("PriorityClass", name, value=value) for name, value in (("low", 5), ("mid", 50), ("top", 500))]
+    objects = [node("a"), pod("hog", pod_spec("3", priority=10), on="a"), pod("p", pod_spec("3"))]
+    fix = fix_of(ask.pod(classes + objects, "p"), "raise-priority")
+    assert "PriorityClass mid" in fix["summary"] and "default/hog" in fix["tradeoff"]
+
+
+def test_a_sidecar_from_a_webhook_is_carried_into_the_proof(ask):
+    objects = running(deployment("web", 1, pod_spec("2")), [None])
+    sidecar = {"name": "proxy", "resources": {"requests": {"cpu": "300m"}}}
+    objects[-1]["spec"] = {"containers": objects[-1]["spec"]["containers"] + [sidecar]}
+    assert '"value":"1700m"' in fix_of(ask.pod([node("a", cpu="2")] + objects, "web-1-0"), "lower-request")["commands"][0]
+
+
+def test_a_rule_of_other_pods_is_fixed_in_their_workload(ask):
+    objects = [node("a"), pod("p", labels={"app": "p"})] + running(deployment("shy", 1, pod_spec(affinity=apart("p"))), ["a"])
+    assert "patch deploy/shy" in fix_of(ask.pod(objects, "p"), "prefer-anti-affinity")["commands"][0]
+
+
+def test_an_owner_that_would_revert_the_edit_is_named(ask):
+    objects = running(deployment("web", 1), [None])
+    objects[0]["metadata"]["annotations"] = {"meta.helm.sh/release-name": "web"}
+    assert "Helm owns deploy/web" in fix_of(ask.pod([node("a", taints=[taint("x")])] + objects, "web-1-0"), "add-toleration")["tradeoff"]
+
+
+def test_a_pod_of_an_operator_is_not_made_again(ask):
+    owner = [{**owned_by("Job", "db")[0], "apiVersion": "example.com/v1", "kind": "Postgres"}]
+    entry = ask.pod([node("a"), pod("p", pod_spec(nodeSelector={"x": "y"}), ownerReferences=owner)], "p")
+    fix = fix_of(entry, "drop-selector")
+    assert (fix["proven"], fix["commands"]) == (False, []) and "Postgres db" in fix["assumptions"][0]
+
+
+def test_a_patch_tests_each_position_before_it_changes_it(ask):
+    soft = spread("web", build.HOSTNAME, whenUnsatisfiable="ScheduleAnyway")
+    objects = [node("a")] + running(deployment("web", 1, pod_spec(topologySpreadConstraints=soft + spread("web"))), [None])
+    command = fix_of(ask.pod(objects, "web-1-0"), "schedule-anyway")["commands"][0]
+    at = "/spec/template/spec/topologySpreadConstraints/1/"
+    assert json.loads(re.search("-p '(.*)'", command)[1]) == [
+        {"op": "test", "path": at + "topologyKey", "value": build.ZONE},
+        {"op": "replace", "path": at + "whenUnsatisfiable", "value": "ScheduleAnyway"}]
+
+
+def test_on_node_leaves_the_verdict_alone(ask):
+    objects = [node("a"), node("b", unschedulable=True), pod("p")]
+    entry = ask.pod(objects, "p", "--on-node", "b")
+    assert (entry["verdict"], kinds(entry), entry["fixes"][0]["unlocks"]) == ("fits", [["uncordon"]], ["b"])
+    assert ask.pod(objects, "p", "--on-node", "a")["fixes"] == []
+    objects[-1] = pod("p", on="a")
+    assert kinds(ask.pod(objects, "p", "--on-node", "b")) == [["uncordon"]]

@@ -1,0 +1,122 @@
+"""Surveys, dry runs of files, and workloads and drains in states that are hard to hold still in a live cluster."""
+import pytest
+
+from lab.build import apart, budget, deployment, named, node, pod, pod_spec, running, taint, workload
+
+NODES = [node("a"), node("b")]
+
+
+def verdicts(report):
+    return {entry["name"]: entry["verdict"] for entry in report["workloads"]}
+
+
+def test_a_survey_folds_pods_and_puts_the_largest_cause_first(ask):
+    objects = NODES + running(deployment("big", 3, pod_spec("9")), [None] * 3) + running(deployment("well", 1), ["a"])
+    objects += [pod("odd", pod_spec(nodeSelector={"x": "y"})), pod("far", pod_spec("9"), namespace="other")]
+    report = ask.report(objects)
+    assert sorted((entry["name"], len(entry["alike"])) for entry in report["pods"]) == [("big-1-0", 2), ("odd", 0)]
+    assert [entry["name"] for entry in ask.report(objects, "-l", "app=big")["pods"]] == ["big-1-0"]
+    assert ask.report(objects, "-l", "app=well")["pods"] == []
+    text = ask.text(objects, "-A").stdout
+    assert text.index("4 pods: too small (cpu)") < text.index("far in other") < text.index("1 pod: not x=y")
+
+
+def test_an_unnamed_pod_lists_its_twenty_nearest_nodes(ask):
+    nodes = [node(f"n{i:02}", cpu=str(1 + i)) for i in range(30)]
+    [entry] = ask.report(nodes + [pod("p", pod_spec("99"))])["pods"]
+    assert ([n["name"] for n in entry["nodes"]], entry["nodesOmitted"]) == ([f"n{i}" for i in range(10, 30)], 10)
+    assert entry["causes"][0]["nodeCount"] == 30
+
+
+def test_the_workloads_of_a_file_share_the_room(ask):
+    other = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}}
+    manifest = ask.manifest([other, deployment("one", 2, pod_spec("3")), deployment("two", 1, pod_spec("3"))])
+    report = ask.report(NODES, "-f", manifest)
+    assert verdicts(report) == {"one": "progressing", "two": "stuck"}
+    assert [(entry["name"], entry["subject"]) for entry in report["pods"]] == [(None, "new")]
+
+
+def test_a_workload_of_a_file_may_need_a_later_one(ask):
+    near = {"podAffinity": apart("zdb")["podAntiAffinity"]}
+    manifest = ask.manifest([deployment("app", 1, pod_spec(affinity=near)), deployment("zdb", 1)])
+    assert set(verdicts(ask.report(NODES, "-f", manifest)).values()) == {"progressing"}
+
+
+def test_a_fix_for_a_file_is_an_edit_and_touches_no_cluster(ask):
+    manifest = ask.manifest([deployment("web", 1, pod_spec(nodeSelector={"disk": "SSD"}))])
+    fix = ask.report([node("a", labels={"disk": "ssd"})], "-f", manifest)["workloads"][0]["fixes"][0]
+    assert fix["edits"][0]["patch"] == [{"op": "replace", "path": "/spec/template/spec/nodeSelector/disk", "value": "ssd"}]
+    assert fix["commands"] == ['# in deploy/web of the file: set spec.template.spec.nodeSelector.disk to "ssd"']
+
+
+def test_claims_and_classes_of_a_file_take_part(ask):
+    claimer = pod("p", pod_spec(priorityClassName="high", volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]))
+    claim = named("PersistentVolumeClaim", "data", spec={"storageClassName": "fast", "resources": {"requests": {"storage": "1Gi"}}})
+    priority, storage = named("PriorityClass", "high", value=1), named("StorageClass", "fast", provisioner="x")
+    for extra, verdict in (([], "rejected"), ([priority, claim], "unschedulable"), ([priority, claim, storage], "fits")):
+        [entry] = ask.report(NODES, "-f", ask.manifest([claimer] + extra))["pods"]
+        assert (entry["verdict"], entry["plannedName"]) == (verdict, "p")
+
+
+@pytest.mark.parametrize("policy, words", [
+    (named("LimitRange", "caps", spec={"limits": [{"type": "Container", "min": {"cpu": "1"}}]}), "minimum cpu usage"),
+    (named("ResourceQuota", "team", spec={"hard": {"limits.memory": "1Gi"}}), "must specify limits.memory for: main"),
+    (named("ResourceQuota", "team", spec={"hard": {"pods": "1"}}), "requested: pods=1, used: pods=1, limited: pods=1"),
+])
+def test_pods_that_would_be_refused(ask, policy, words):
+    [entry] = ask.report(NODES + [policy], "-f", ask.manifest([deployment("web", 2)]))["workloads"]
+    assert entry["verdict"] == "stuck" and words in entry["summary"]
+
+
+def test_a_quota_out_of_scope_refuses_nothing(ask):
+    quota = named("ResourceQuota", "idle", spec={"hard": {"pods": "0"}, "scopes": ["BestEffort"]})
+    assert verdicts(ask.report(NODES + [quota], "-f", ask.manifest([deployment("web", 2)]))) == {"web": "progressing"}
+
+
+def test_a_refusal_that_only_the_controller_saw(ask):
+    objects = running(deployment("web", 1), [])
+    objects[1]["status"] = {"conditions": [{"type": "ReplicaFailure", "status": "True", "message": "webhook denied it"}]}
+    [entry] = ask.report(NODES + objects)["workloads"]
+    assert entry["verdict"] == "stuck" and "webhook denied it" in entry["summary"]
+
+
+def test_paused_and_suspended(ask):
+    objects = NODES + running(deployment("web", 1, paused=True), ["a"]) + [workload("Job", "later", suspend=True)]
+    assert verdicts(ask.report(objects, "deploy/web", "job/later")) == {"web": "paused", "later": "paused"}
+
+
+def test_unread_kinds_leave_a_forecast_unknown(ask):
+    objects = NODES + running(deployment("web", 1), ["a"])
+    assert verdicts(ask.report(objects, "deploy/web", unread=["ResourceQuota"])) == {"web": "complete"}
+    assert verdicts(ask.report(objects, "deploy/web", "--replicas", "2", unread=["ResourceQuota"])) == {"web": "unknown"}
+    assert verdicts(ask.report(objects[:3], "deploy/web", unread=["ReplicaSet"])) == {"web": "unknown"}
+    assert ask.report(objects, "node/a", unread=["PodDisruptionBudget"])["drains"][0]["verdict"] == "unknown"
+
+
+def test_an_absurd_size_ends(ask):
+    [entry] = ask.report(NODES + running(deployment("web", 1), ["a"]), "deploy/web", "--replicas", "2000000000")["workloads"]
+    assert entry["verdict"] in ("stuck", "unknown")
+
+
+def test_nodes_drained_together_cannot_take_each_others_pods(ask):
+    objects = NODES + [node("c", taints=[taint("x")])] + running(deployment("web", 2), ["a", "b"])
+    assert ask.report(objects, "node/a")["drains"][0]["verdict"] == "clean"
+    [both] = ask.report(objects, "node/a", "node/b")["drains"]
+    assert (both["verdict"], both["pods"]) == ("strands", ["default/web-1-0", "default/web-1-1"])
+    assert not any("uncordon" in fix["kinds"] for fix in both["fixes"])
+
+
+@pytest.mark.parametrize("limit, verdict", [
+    ({"minAvailable": "90%"}, "blocked"), ({"minAvailable": "66%"}, "clean"),  # 2.7 and 1.98 round up.
+    ({"maxUnavailable": 0}, "blocked"), ({"maxUnavailable": "1%"}, "clean")])
+def test_a_budgets_percentages_round_up(ask, limit, verdict):
+    objects = NODES + running(deployment("web", 3), ["a", "a", "b"]) + [budget("web", **limit)]
+    assert ask.report(objects, "node/a")["drains"][0]["verdict"] == verdict
+
+
+def test_a_finalizer_hangs_a_drain(ask):
+    objects = running(deployment("web", 1), ["a"])
+    objects[-1]["metadata"]["finalizers"] = ["example.com/keep"]
+    objects[-1]["metadata"]["deletionTimestamp"] = "2026-06-01T11:00:00Z"
+    [entry] = ask.report(NODES + objects, "node/a")["drains"]
+    assert entry["verdict"] == "blocked" and "example.com/keep" in entry["summary"]
