@@ -8,9 +8,17 @@ namespace {
 struct Uses {
   bool volumes = false;
   bool devices = false;
+  bool extended_resources = false;  // A DeviceClass may provide them.
 
   void note(const PodSpec& spec) {
     devices = devices || !spec.resource_claims.empty();
+    for (const auto* containers : {&spec.containers, &spec.init_containers}) {
+      for (const Container& container : *containers) {
+        for (const auto& limit : container.resources.limits) {
+          extended_resources = extended_resources || limit.first.view().find('/') != std::string_view::npos;
+        }
+      }
+    }
     for (const Volume& volume : spec.volumes) {
       const VolumeSource& source = *volume.source;
       volumes = volumes || source.claim || source.ephemeral || source.gce || source.ebs || source.cinder ||
@@ -90,15 +98,13 @@ std::vector<Need> first_needs(const Question& question, Extent extent) {
   const bool wide = extent == Extent::everything || spans_namespaces(question) ||
                     namespaces_in_question(question).size() > most_namespaces_read_apart;
   std::vector<Need> needs;
-  // Budgets guard victims in any namespace, and a new node pays for every DaemonSet.
+  // A victim, or a pod that a fix moves, may be in any namespace, and its controller must be able to replace it.
   for (const Kind kind : {Kind::pod, Kind::node, Kind::namespace_, Kind::priority_class, Kind::runtime_class,
-                          Kind::budget, Kind::daemon_set}) {
+                          Kind::budget, Kind::daemon_set, Kind::deployment, Kind::replica_set, Kind::stateful_set,
+                          Kind::job, Kind::limit_range, Kind::quota}) {
     needs.push_back({kind});
   }
-  for (const Kind kind : {Kind::deployment, Kind::replica_set, Kind::stateful_set, Kind::job,
-                          Kind::replication_controller, Kind::service, Kind::limit_range, Kind::quota, Kind::event}) {
-    needs.push_back({kind, wide});
-  }
+  for (const Kind kind : {Kind::replication_controller, Kind::service, Kind::event}) needs.push_back({kind, wide});
   return needs;
 }
 
@@ -117,6 +123,8 @@ std::vector<Need> further_needs(const Question& question, Extent extent, Cluster
          {Kind::resource_claim, Kind::resource_claim_template, Kind::device_class, Kind::resource_slice}) {
       needs.push_back({kind});
     }
+  } else if (uses.extended_resources) {
+    needs.push_back({Kind::device_class});
   }
   return needs;
 }

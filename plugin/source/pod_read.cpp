@@ -7,7 +7,8 @@
 namespace why {
 namespace {
 
-constexpr int probe_size = 500;
+constexpr int probe_size = 50;  // Small, because the read of a large cluster waits for it.
+constexpr int witness_size = 500;
 constexpr std::int64_t most_pods_left_to_page = 2500;
 constexpr int first_minor_that_streams = 33;
 
@@ -53,7 +54,7 @@ void PodRead::read_witness(Symbol name) {
                    {.kind = Kind::pod,
                     .ns = question_.ns,
                     .field_selector = name.empty() ? "" : fmt::format("metadata.name={}", name)})
-      ->read_first_page(probe_size, [this](ListRead& witness) {
+      ->read_first_page(witness_size, [this](ListRead& witness) {
         witnessed_versions_.push_back(witness.newest_object_version());
         check_cache();
       });

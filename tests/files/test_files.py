@@ -190,7 +190,7 @@ def test_a_failed_save_leaves_the_old_file(ask, tmp_path):
 
 
 def test_a_manifest_takes_the_namespace_asked_about_and_must_hold_a_workload(plugin, tmp_path):
-    (tmp_path / "cluster").write_bytes(JSON)
+    (tmp_path / "cluster").write_text(json.dumps({**LIST, "whyPending": {"format": 1}}))
     words = ["-f", "-", "-n", "shop", "--snapshot", tmp_path / "cluster", "-o", "json"]
     pod = "kind: Pod\nmetadata: {name: new}\nspec: {containers: [{name: c, resources: {limits: {cpu: 1}}}]}\n"
     report = report_of(plugin.run(*words, input="kind: CronJob\nmetadata: {name: c}\n---\n" + pod))

@@ -147,7 +147,8 @@ def test_the_namespace_and_the_context_come_from_the_kubeconfig_or_the_flags(she
     assert_right_answer(shell.kubectl("why-pending", "api", "-ojson"))
     report = report_of(shell.both_work("--context=other", "--cluster", "c", "--user", "u"))
     assert report["context"] == "other"
-    assert "--context other --cluster c --user u" in report["pods"][0]["fixes"][0]["commands"][0]
+    commands = [command for fix in report["pods"][0]["fixes"] for command in fix["commands"]]
+    assert commands and all("--context other --cluster c --user u" in command for command in commands)
 
 
 def test_flags_alone_need_no_kubeconfig(shell):
@@ -439,5 +440,5 @@ def test_a_dead_proxy_is_named_without_its_password(shell):
 
 def test_verbose_output_shows_requests_and_no_credential(shell):
     shell.config()
-    assert f"GET {shell.plane.server}/api/v1/pods?limit=500 200" in shell.ask("-v", "6").stderr
+    assert f"GET {shell.plane.server}/api/v1/nodes?limit=500 200" in shell.ask("-v", "6").stderr
     assert "Authorization: <masked>" in shell.ask("--v=9").stderr

@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from lab.fault_proxy import FaultProxy, Reply
-from lab.plugin import report_of
+from lab.oracle import load, read_scenario
+from lab.plugin import ROOT, report_of
 from lab.small_cluster import ASK, assert_error, assert_right_answer, saved_items
 
 # A container's log that would free node-b if it were taken for data. It lacks a last line break.
@@ -137,3 +138,14 @@ def test_a_saved_snapshot_is_private_and_replays_to_the_same_report(plugin, smal
     assert "hunter2" not in path.read_text() and "viewer-token" not in path.read_text()
     without_context = json.loads(live.stdout.replace(" --context lab", ""))
     assert {**report_of(plugin.run(*ASK, "--snapshot", path)), "context": "lab"} == without_context
+
+
+@pytest.mark.parametrize("scenario", sorted((ROOT / "tests" / "reports").glob("*.yaml")), ids=lambda path: path.stem)
+def test_reading_only_what_is_needed_changes_no_answer(plugin, plane, tmp_path, scenario):
+    pod = plane.create(load(plane, read_scenario(scenario)))["metadata"]
+    plane.settle()
+    words = [pod["name"], "-n", pod["namespace"]]
+    needed, everything = (plugin.ask_report(plane, *words, *more)["pods"][0]
+                          for more in ([], ["--save-snapshot", tmp_path / "all"]))
+    assert [needed[part] for part in ("verdict", "nodes", "fixes")] == [
+        everything[part] for part in ("verdict", "nodes", "fixes")]

@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -31,7 +32,7 @@ def halved(reply):
 
 
 def in_pages_of_one(request):
-    request.target = request.target.replace("limit=500", "limit=1").replace("limit=2500", "limit=1")
+    request.target = re.sub(r"limit=\d+", "limit=1", request.target)
 
 
 # name: (what becomes of a request for pods, what the error mentions if that lasts)

@@ -50,10 +50,10 @@ def test_only_what_the_question_needs_is_read(plugin, small_plane, with_claim):
         return {request.path for request in proxy.requests}
 
     plain = paths(*ASK)
-    assert {"/api/v1/pods", "/api/v1/namespaces/shop/events", "/apis/apps/v1/namespaces/shop/replicasets"} <= plain
+    assert {"/api/v1/pods", "/api/v1/namespaces/shop/events", "/apis/apps/v1/replicasets"} <= plain
     assert not [path for path in plain if "storage" in path or "volume" in path or "resource.k8s.io" in path]
     assert "/api/v1/persistentvolumes" in paths(*with_claim) - plain
-    assert "/apis/apps/v1/replicasets" in paths("node/node-b", "-o", "json")
+    assert "/api/v1/events" in paths("node/node-b", "-o", "json")
 
 
 def test_nodes_and_pods_are_enough_for_a_plain_pod_but_not_for_a_claim(plugin, small_plane, with_claim):
@@ -70,7 +70,7 @@ def test_one_namespace_and_no_nodes(plugin, small_plane, tmp_path):
     result = plugin.ask(small_plane, *ASK, "--save-snapshot", tmp_path / "few.json", kubeconfig=user)
     report = report_of(result)
     assert (result.returncode, report["pods"][0]["verdict"]) == (3, "unknown")
-    assert "nodes" in json.dumps(report["warnings"])
+    assert "nodes" in report["pods"][0]["summary"]
     header = json.loads((tmp_path / "few.json").read_text())["whyPending"]
     assert header["unreadDetails"]["Pod"] == {"cause": "forbidden", "readIn": ["shop"]}
     replay = plugin.report("api", "-n", "shop", "--snapshot", tmp_path / "few.json")
