@@ -23,6 +23,8 @@ void propose_for_node(const StuckPod& stuck, const NodeVerdict& node, Proposals&
                  [&](const MissingTopologyLabel& e) { propose_for_topology_label(stuck, e, out); },
                  [&](const NoAffinePod& e) { propose_for_affinity(stuck, e, out); },
                  [&](const Repelled& e) { propose_for_repulsion(stuck, e, out); },
+                 [&](const NoVolumeToBind& e) { propose_for_missing_volume(stuck, node, *e.claim, {}, out); },
+                 [&](const NoStorageRoom& e) { propose_for_missing_volume(stuck, node, *e.claim, e.largest, out); },
                  [](const auto&) {},
              },
              node.blockers[0].evidence);
@@ -100,8 +102,11 @@ void propose_for_pod(const Deadlock& deadlock, const Pod& pod, const Survey* pre
     const Blocker& first = attempt.rejections()[0];
     if (const auto* claim = first.as<UnusableClaim>(); claim != nullptr && all_is_new)
       propose_for_claim(stuck, *claim, out);
-    if (first.plugin == Plugin::node_affinity && !nodes.empty()) propose_for_node_affinity(stuck, nodes[0], {}, out);
+    if (first.as<SchedulerFault>() != nullptr) propose_for_fault(stuck, out);
+    if (first.as<ConflictingNodeNames>() != nullptr && !nodes.empty())
+      propose_for_node_affinity(stuck, nodes[0], {}, out);
   } else {
+    if (all_is_new) propose_for_fault(stuck, out);
     propose_for_nodes(stuck, all_is_new ? nullptr : previous, result);
   }
 }

@@ -35,9 +35,9 @@ struct RaiseQuota {
   ResourceList by;
 };
 // Only for a claim that has no volume, and so no data.
-struct SetClaimClass {
+struct EditClaim {
   ObjectRef target;
-  Symbol storage_class;
+  std::function<void(VolumeClaimSpec&)> edit;
 };
 struct Uncordon {
   Symbol node;
@@ -70,8 +70,8 @@ struct DeletePods {
   std::vector<const Pod*> pods;
 };
 
-using Change = std::variant<EditPods, EditWorkload, Rollback, EditBudget, DeleteBudget, RaiseQuota, SetClaimClass,
-                            Uncordon, LabelNode, RepairNode, AddNodes, MovePods, DeletePods>;
+using Change = std::variant<EditPods, EditWorkload, Rollback, EditBudget, DeleteBudget, RaiseQuota, EditClaim, Uncordon,
+                            LabelNode, RepairNode, AddNodes, MovePods, DeletePods>;
 
 struct Plan {
   Scenario scenario;

@@ -69,15 +69,17 @@ class Planner {
     return true;
   }
 
-  bool operator()(const SetClaimClass& change) {
+  bool operator()(const EditClaim& change) {
     const auto* before = world().find<VolumeClaim>(change.target.ns, change.target.name);
     if (before == nullptr) return false;
     VolumeClaim claim = *before;
-    claim.spec.storage_class = change.storage_class;
+    change.edit(claim.spec);
+    // All that a stored claim lets one change is a class that it lacks.
+    const bool only_gains_class = !before->spec.storage_class && claim.spec.resources == before->spec.resources;
     patch(change.target, claim.meta, PatchMaker::between(before->spec, claim.spec, {"spec"}),
-          before->spec.storage_class ? PatchStep::How::recreate : PatchStep::How::in_place);
+          only_gains_class ? PatchStep::How::in_place : PatchStep::How::recreate);
     const bool needs_provisioner = submit_claim(world(), scheduler_.behaviours(), claim);
-    if (needs_provisioner && !world().find<StorageClass>({}, change.storage_class)->waits_for_consumer()) {
+    if (needs_provisioner && !world().find<StorageClass>({}, claim.class_name())->waits_for_consumer()) {
       plan_.unproven_because.emplace_back("the provisioner makes the volume where the pod can reach it");
     }
     return true;

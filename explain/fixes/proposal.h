@@ -63,11 +63,15 @@ void propose_for_skew(const StuckPod& stuck, const SkewTooHigh& e, Proposals& ou
 void propose_for_topology_label(const StuckPod& stuck, const MissingTopologyLabel& e, Proposals& out);
 void propose_for_affinity(const StuckPod& stuck, const NoAffinePod& e, Proposals& out);
 void propose_for_repulsion(const StuckPod& stuck, const Repelled& e, Proposals& out);
+// `largest_new` is the most that the claim's class could provision there.
+void propose_for_missing_volume(const StuckPod& stuck, const NodeVerdict& node, const VolumeClaim& claim,
+                                Quantity largest_new, Proposals& out);
 // For any blockers that other pods cause: moving or deleting those pods.
 void propose_making_room(const StuckPod& stuck, const NodeVerdict& node, Proposals& out);
 
 // For the pod as a whole.
 void propose_for_claim(const StuckPod& stuck, const UnusableClaim& e, Proposals& out);
+void propose_for_fault(const StuckPod& stuck, Proposals& out);
 void propose_for_gates(const StuckPod& stuck, Proposals& out);
 void propose_scheduler_name(const StuckPod& stuck, Proposals& out);
 void propose_priority(const StuckPod& stuck, Proposals& out);

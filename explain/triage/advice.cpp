@@ -66,10 +66,15 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
                                e.claim);
           },
           [](const DevicesUnavailable& e) {
+            const std::vector<ClaimConsumer> users =
+                e.taken.empty() ? std::vector<ClaimConsumer>() : e.taken[0].second->status.reserved_for;
+            if (!users.empty())
+              return fmt::format("stop the pod {}/{}, which holds {}, or add a node with such devices",
+                                 e.taken[0].second->meta.ns, users[0].name, e.taken[0].first);
             return e.taken.empty()
                        ? fmt::format("loosen request {} of the claim {}, or add a node with such devices", e.request,
                                      e.claim->meta.name)
-                       : fmt::format("stop the pods that hold the claim {}, or add a node with such devices",
+                       : fmt::format("delete the claim {}, which no pod uses, or add a node with such devices",
                                      full_name(e.taken[0].second->meta));
           },
           [](const AllocationElsewhere& e) {
@@ -101,7 +106,7 @@ std::string advice_on(const StartupFault& fault) {
   return "create the pod again without nodeName, so that the scheduler chooses";
 }
 
-std::string advice_for(const PodReport& entry) {
+std::string advice_for(const PodReport& entry, bool has_no_fix) {
   if (const auto* fault = entry.obstacle ? std::get_if<StartupFault>(&*entry.obstacle) : nullptr)
     return advice_on(*fault);
   if (entry.verdict == PodReport::Verdict::rejected)
@@ -119,9 +124,10 @@ std::string advice_for(const PodReport& entry) {
   for (const Blocker& blocker : is_about_nodes ? groups[0][0]->blockers : entry.decision.blockers) {
     if (std::string advice = advice_on(blocker.evidence, entry); !advice.empty()) return advice;
   }
-  return is_about_nodes ? fmt::format("start from {}, the nearest node: --on-node lists all that blocks it",
-                                      groups[0][0]->node->meta.name)
-                        : "";
+  return is_about_nodes && has_no_fix
+             ? fmt::format("start from {}, the nearest node: --on-node lists all that blocks it",
+                           groups[0][0]->node->meta.name)
+             : "";
 }
 
 }  // namespace
@@ -150,8 +156,9 @@ std::pair<const VolumeClaim*, const VolumeClaim*> claims_far_apart(const PodRepo
 }
 
 void add_advice(const PodReport& entry, Remedies& remedies) {
-  if (!remedies.fixes.empty() || entry.stuck != true) return;
-  std::string advice = advice_for(entry);
+  const auto is_last_resort = [](const Fix& fix) { return fix.harm == Harm::last_resort && fix.kind != "advice"; };
+  if (!std::ranges::all_of(remedies.fixes, is_last_resort) || remedies.fixes.size() > 4 || entry.stuck != true) return;
+  std::string advice = advice_for(entry, remedies.fixes.empty());
   if (!advice.empty())
     remedies.fixes.push_back({.kind = "advice",
                               .summary = std::move(advice),

@@ -4,7 +4,8 @@
 
 namespace why {
 
-// Where no change could be simulated, adds what a person can still do about the pod. It is marked as not proven.
+// Where no change could be simulated, or only a last resort, adds what a person can still do about the pod. It is
+// marked as not proven.
 void add_advice(const PodReport& entry, Remedies& remedies);
 
 // Two claims of the pod whose volumes no one node can reach; null if there are none.

@@ -115,9 +115,9 @@ class TextWriter {
     if (is_expected &&
         std::ranges::none_of(all.fixes, [](const Fix& each) { return each.proven || each.harm == Harm::none; }))
       no_proven_fix(held);
-    if (all.fixes.size() == 1 && all.fixes[0].kind == "advice") {
-      page_.write(fmt::format("Advice, not simulated: {}.", all.fixes[0].summary));
-    } else if (!all.fixes.empty()) {
+    const bool has_advice = !all.fixes.empty() && all.fixes.back().kind == "advice";
+    if (has_advice) page_.write(fmt::format("Advice, not simulated: {}.", all.fixes.back().summary), Style::bold);
+    if (all.fixes.size() > (has_advice ? 1U : 0U)) {
       const Time now = report_.cluster->observed_at;
       page_.write(fmt::format("Fixes, simulated{}{}:", now.is_set() ? " on the cluster as of " + now.str() : "",
                               origin_.context.empty() ? "" : fmt::format(" (context {})", origin_.context)));

@@ -41,8 +41,8 @@ def test_each_fix_for_the_reported_cases(plugin, cluster):
         paster.try_case(report_case(path))
     assert paster.tally.failures == []
     assert paster.tally.stuck == len(REPORTS)
-    # No command mends a device plugin, a cloud controller, an attach limit, or volumes in two zones.
-    assert paster.tally.with_fix == len(REPORTS) - 4
+    # No command mends a cloud controller, an attach limit, or volumes in two zones.
+    assert paster.tally.with_fix == len(REPORTS) - 3
 
 
 def test_each_fix_for_random_pods(plugin, cluster):

@@ -37,8 +37,8 @@ def test_the_lowered_request_fits_every_replica(ask):
 
 
 def test_the_least_max_skew_that_places_every_replica(ask):
-    template = pod_spec(topologySpreadConstraints=spread("web", nodeTaintsPolicy="Honor"))
-    objects = [node("a", zone="a"), node("b", cpu="1m", zone="b")] + running(deployment("web", 4, template), [None] * 4)
+    template = pod_spec(topologySpreadConstraints=spread("web"))
+    objects = [node("a", zone="a"), node("b", cpu="1m", zone="b")] + running(deployment("web", 4, template), [None] * 3 + ["a"])
     assert "to 4" in fix_of(ask.pod(objects, "web-1-0"), "raise-max-skew")["summary"]  # 4 in one zone, 0 in the other.
 
 

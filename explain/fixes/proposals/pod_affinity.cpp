@@ -102,6 +102,15 @@ void propose_for_affinity(const StuckPod& stuck, const NoAffinePod& e, Proposals
                             fmt::format("make the affinity to {} a preference", written->selector()),
                             "It may then run apart from those pods."},
                            written->softened()));
+  // One pod must match all the terms, so with several it may take them all.
+  if (stuck.written.affinity->pod.required.size() < 2) return;
+  out.push_back(stuck.edit({"prefer-pod-affinity", Harm::gives_up, Risk::medium,
+                            "make all its pod affinity a preference", "It may then run apart from those pods."},
+                           [](PodSpec& spec) {
+                             PodAffinity& rules = spec.affinity.edit().pod;
+                             for (const PodAffinityTerm& term : std::exchange(rules.required, {}))
+                               rules.preferred.push_back({100, term});
+                           }));
 }
 
 void propose_for_repulsion(const StuckPod& stuck, const Repelled& e, Proposals& out) {

@@ -132,6 +132,21 @@ void propose_unit_slip(const StuckPod& stuck, const Shortage& e, Proposals& out)
                            [requests](PodSpec& spec) { set_requests(spec, requests); }));
 }
 
+void propose_doing_without(const StuckPod& stuck, Symbol resource, Proposals& out) {
+  const auto drop = [resource](Resources& resources) {
+    resources.requests.erase(resource);
+    resources.limits.erase(resource);
+  };
+  out.push_back(stuck.edit({"drop-request", Harm::last_resort, Risk::high, fmt::format("do without {}", resource),
+                            "Only if the application can run without it."},
+                           [drop](PodSpec& spec) {
+                             drop(spec.resources.edit());
+                             for (auto* list : {&spec.containers, &spec.init_containers}) {
+                               for (Container& container : list->edit()) drop(container.resources);
+                             }
+                           }));
+}
+
 }  // namespace
 
 void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Proposals& out) {
@@ -140,12 +155,16 @@ void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Propos
     if (const auto* shortage = blocker.as<Shortage>()) shortages.push_back(*shortage);
   }
   for (const Shortage& shortage : shortages) propose_unit_slip(stuck, shortage, out);
-  if (std::ranges::any_of(shortages, [&](const Shortage& each) {
-        return each.resource == names::pods || each.resource.view().starts_with("hugepages-") || each.free <= 0 ||
-               shrink_to(stuck.pod.spec, stuck.written, each.resource, each.free).empty();
-      })) {
-    return;
+  const auto is_beyond_lowering = [&](const Shortage& each) {
+    return each.resource == names::pods || each.resource.view().starts_with("hugepages-") || each.free <= 0 ||
+           shrink_to(stuck.pod.spec, stuck.written, each.resource, each.free).empty();
+  };
+  for (const Shortage& shortage : shortages) {
+    if (is_scalar_resource(shortage.resource) && is_beyond_lowering(shortage))
+      propose_doing_without(stuck, shortage.resource, out);
   }
+  std::erase_if(shortages, is_beyond_lowering);
+  if (shortages.empty()) return;
 
   // The mildest variant takes all that is free here; several replicas may need less each. The dial turns the first
   // resource down in round steps, and the others in proportion.

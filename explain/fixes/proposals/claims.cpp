@@ -1,0 +1,99 @@
+#include "explain/fixes/proposal.h"
+#include "explain/model/text.h"
+#include "explain/scheduler/plugins/volume_matching.h"
+
+// Changes to volume claims. Only a claim that has no volume, and so no data, is ever edited.
+namespace why {
+namespace {
+
+constexpr const char* made_again = "The claim, which holds no data yet, is deleted and created again.";
+
+// Claims of the namespace that no pod uses, and whose name is near the one that was asked for.
+std::vector<Symbol> intended_claims(const StuckPod& stuck, Symbol wanted) {
+  std::set<Symbol> used;
+  for (const Pod* pod : stuck.world.pods_in(stuck.pod.meta.ns)) {
+    for (const Volume& volume : pod->spec.volumes) used.insert(pod->claim_of(volume));
+  }
+  std::vector<Symbol> idle;
+  for (const VolumeClaim* claim : stuck.world.list<VolumeClaim>(stuck.pod.meta.ns)) {
+    if (!used.contains(claim->meta.name)) idle.push_back(claim->meta.name);
+  }
+  std::vector<Symbol> near = near_misses(wanted, idle);
+  for (const Symbol name : near.empty() ? idle : std::vector<Symbol>()) {
+    if (name.view().find(wanted.view()) != std::string_view::npos ||
+        wanted.view().find(name.view()) != std::string_view::npos)
+      near.push_back(name);
+  }
+  near.resize(std::min<std::size_t>(near.size(), 2));
+  return near;
+}
+
+// One that a provisioner is already working on, or that a pod's controller made for it, is left alone.
+bool is_editable(const StuckPod& stuck, const VolumeClaim& claim) {
+  const bool exists = stuck.scenario.world.find<VolumeClaim>(claim.meta.ns, claim.meta.name) != nullptr;
+  return exists && claim.spec.volume_name.empty() && claim.meta.controller() == nullptr &&
+         claim.class_name() == claim.spec.storage_class.value_or(Symbol()) &&
+         !claim.meta.annotations->contains("volume.kubernetes.io/selected-node");
+}
+
+void propose_other_classes(const StuckPod& stuck, const VolumeClaim& claim, Proposals& out) {
+  const bool has_class = stuck.world.find<StorageClass>({}, claim.class_name()) != nullptr;
+  const std::vector<const StorageClass*> classes = stuck.world.list<StorageClass>();
+  for (const StorageClass* each : classes) {
+    if (each->meta.name == claim.class_name()) continue;
+    const bool is_evident = !has_class && (classes.size() == 1 || is_near_miss(claim.class_name(), each->meta.name));
+    std::string tradeoff = claim.spec.storage_class ? made_again : "A claim's class cannot be changed afterwards.";
+    if (!is_evident) tradeoff += " The class may differ in speed, price and durability.";
+    out.push_back(
+        {"set-storage-class",
+         is_evident ? Harm::slip : Harm::gives_up,
+         claim.spec.storage_class ? Risk::medium : Risk::low,
+         fmt::format("give the claim {} the StorageClass {}", claim.meta.name, each->meta.name),
+         tradeoff,
+         {EditClaim{ref_to(claim), [name = each->meta.name](VolumeClaimSpec& spec) { spec.storage_class = name; }}}});
+  }
+}
+
+}  // namespace
+
+void propose_for_claim(const StuckPod& stuck, const UnusableClaim& e, Proposals& out) {
+  if (e.why == UnusableClaim::Why::unbound && is_editable(stuck, *e.claim)) propose_other_classes(stuck, *e.claim, out);
+  if (e.why != UnusableClaim::Why::missing) return;
+  for (const Symbol meant : intended_claims(stuck, e.name)) {
+    out.push_back(stuck.edit({"correct-claim-name", Harm::slip, is_near_miss(e.name, meant) ? Risk::low : Risk::medium,
+                              fmt::format("mount the claim {} instead of {}", meant, e.name),
+                              "Right only if that claim holds the data that was meant."},
+                             [wrong = e.name, meant](PodSpec& spec) {
+                               for (Volume& volume : spec.volumes) {
+                                 if (volume.source->claim == ClaimSource{wrong})
+                                   volume.source.edit().claim = ClaimSource{meant};
+                               }
+                             }));
+  }
+}
+
+void propose_for_missing_volume(const StuckPod& stuck, const NodeVerdict& node, const VolumeClaim& claim,
+                                Quantity largest_new, Proposals& out) {
+  if (!is_editable(stuck, claim)) return;
+  VolumeClaim of_any_size = claim;
+  of_any_size.spec.resources = {};
+  Quantity largest = largest_new;
+  for (const PersistentVolume* volume : stuck.world.list<PersistentVolume>()) {
+    const bool is_usable =
+        could_bind(of_any_size, *volume, stuck.scheduler.behaviours()) && is_reachable(*volume, *node.node);
+    if (is_usable && volume->size() < claim.size()) largest = std::max(largest, volume->size());
+  }
+  if (!largest.is_zero()) {
+    out.push_back(
+        {"shrink-claim",
+         Harm::gives_up,
+         Risk::medium,
+         fmt::format("ask for {} instead of {} in the claim {}", largest.str(), claim.size().str(), claim.meta.name),
+         fmt::format("The volume may fill up sooner. {}", made_again),
+         {EditClaim{ref_to(claim),
+                    [largest](VolumeClaimSpec& spec) { spec.resources.requests[names::storage] = largest; }}}});
+  }
+  propose_other_classes(stuck, claim, out);
+}
+
+}  // namespace why
