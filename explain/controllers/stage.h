@@ -63,6 +63,7 @@ class Stage {
     std::int64_t failed_at = -1;          // The epoch.
     std::vector<const Pod*> victims;
     bool is_overlooked = false;
+    int preemptions = 0;
   };
 
   bool try_to_place(Waiting& entry);

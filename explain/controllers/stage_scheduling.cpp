@@ -87,6 +87,10 @@ bool Stage::try_to_place(Waiting& entry) {
     entry.pod = nullptr;
     return true;
   }
+  if (++entry.preemptions > 8) {  // Each victim's replacement lands where it is in the way again.
+    result_.doubts.insert({{}, "a pod that preempts again and again"});
+    return false;
+  }
   Pod nominated = pod;
   nominated.status.nominated_node = placement.node->meta.name;
   entry.pod = &world().replace_pod(pod, std::move(nominated));

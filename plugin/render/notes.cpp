@@ -60,8 +60,8 @@ struct Annotator {
     std::vector<std::string> shown;
     for (const auto& [count, domain] : domains) shown.push_back(fmt::format("{} has {}", domain, count));
     const std::string kind = show_topology(constraint.topology_key);
-    const std::string note = fmt::format("Pods {} by {}: {}.", constraint.selector ? constraint.selector->str() : "",
-                                         kind, some_of(shown, 5));
+    std::string note = fmt::format("Pods {} by {}: {}.", constraint.selector ? constraint.selector->str() : "", kind,
+                                   some_of(shown, 5));
     if (std::cmp_less(domains.size(), constraint.min_domains.value_or(1))) {
       return fmt::format("{} minDomains is {} and there are only {}, so the least count is taken as 0.", note,
                          constraint.min_domains.value_or(1), domains.size());

@@ -181,7 +181,7 @@ std::string headline_of(const PodReport& entry) {
 }
 
 std::string summary_of(const PodReport& entry) {
-  const std::string obstacle = entry.obstacle ? capitalised(phrase_of(*entry.obstacle, entry.world).detail) + "." : "";
+  std::string obstacle = entry.obstacle ? capitalised(phrase_of(*entry.obstacle, entry.world).detail) + "." : "";
   const Symbol scheduler = entry.pod->spec.scheduler_name;
   switch (entry.verdict) {
     case Verdict::unschedulable:

@@ -23,7 +23,7 @@ std::string why_no_preemption(const PodReport& entry) {
   for (const NodeVerdict& node : entry.decision.nodes) ++counts[node.eviction];
   const std::int64_t no_victims = counts[NodeVerdict::Eviction::no_victims];
   const std::int64_t not_enough = counts[NodeVerdict::Eviction::not_enough];
-  const std::string none_lower =
+  std::string none_lower =
       fmt::format("nothing in its way has a lower priority (its own is {})", entry.judged->priority());
   if (not_enough == 0 && no_victims > 0) return none_lower;
   if (not_enough > 0)

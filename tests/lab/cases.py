@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import json
 import lzma
+import subprocess
 from pathlib import Path
 from typing import Any, Iterable
 
@@ -41,7 +42,10 @@ def replay(plugin: Plugin, case: Object, folder: Path, output: str = "json") -> 
         config = folder / "scheduler-config.json"
         config.write_text(json.dumps(case["schedulerConfig"]))
         args += ["--scheduler-config", config]
-    return plugin.run(*args, input=json.dumps(snapshot_of(case)))
+    try:
+        return plugin.run(*args, input=json.dumps(snapshot_of(case)))
+    except subprocess.TimeoutExpired as hang:
+        return subprocess.CompletedProcess(args, -1, "", str(hang))
 
 
 def _nonzero(scores: dict[str, int] | None) -> dict[str, int]:
