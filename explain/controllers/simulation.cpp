@@ -36,9 +36,11 @@ class Run {
   }
 
   Forecast play() {
+    for (const Pod* pod : scenario_.forced) stage_.force_out(*pod);
     for (const Relocation& relocation : scenario_.relocations) relocate(relocation);
     for (const Pod* pod : scenario_.deleted) stage_.evict(*pod, Displacement::Cause::deleted);
     if (!scenario_.drained.empty()) {
+      if (!scenario_.deleted.empty()) stage_.finish_terminating();  // `kubectl delete` waits for that.
       if (stage_.seed() % 2 == 1) settle();  // A fix may be pasted before the drain begins, or during it.
       drain_.emplace(stage_, scenario_.drained);
     }

@@ -37,6 +37,7 @@ struct Scenario {
   std::vector<Pod> written_pods;       // The first of those as a file has them, before admission.
   std::vector<Symbol> drained;
   std::vector<const Pod*> deleted;  // At the start. Their controllers replace them.
+  std::vector<const Pod*> forced;   // Likewise, but gone at once, whatever their node and finalizers.
   std::vector<Relocation> relocations;
   std::set<Symbol> opened;                // Nodes that other Pending pods may now fit.
   Symbol pin;                             // The first pod must go to this node.

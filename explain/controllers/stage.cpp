@@ -108,6 +108,21 @@ void Stage::evict(const Pod& pod, Displacement::Cause cause) {
   terminate(pod);
 }
 
+void Stage::force_out(const Pod& pod) {
+  // A StatefulSet or DaemonSet has been waiting for it to go, and only now replaces it.
+  const bool awaits_it = pod.is_controlled_by(Kind::stateful_set) || pod.is_controlled_by(Kind::daemon_set);
+  if (pod.meta.terminating() && awaits_it && !is_bare(world(), pod) && !is_played(pod)) {
+    to_replace_.push_back(result_.displaced.size());
+    result_.displaced.push_back({&pod, Displacement::Cause::deleted, true});
+  }
+  evict(pod, Displacement::Cause::deleted);
+  const Pod* leaving = world().pod(pod.meta.ns, pod.meta.name);
+  if (leaving == nullptr) return;
+  std::erase(terminating_, leaving);
+  note_unnoticed_departure(*leaving);
+  remove(*leaving);
+}
+
 void Stage::set_cordon(Symbol name, bool cordoned) {
   const NodeState* state = world().node(name);
   if (state == nullptr || state->node->spec.unschedulable == cordoned) return;

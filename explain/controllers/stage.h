@@ -39,6 +39,7 @@ class Stage {
   void terminate(const Pod& pod);
   // Also has it replaced, if no played controller will.
   void evict(const Pod& pod, Displacement::Cause cause);
+  void force_out(const Pod& pod);
   void set_cordon(Symbol node, bool cordoned);
 
   // Each returns whether it changed anything.

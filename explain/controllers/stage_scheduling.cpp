@@ -49,7 +49,7 @@ void Stage::let_rivals_in() {
     if (own.contains(rival) || rival->priority() < priority || !rival->is_active()) continue;
     if (last_failure != nullptr && have_same_needs(*rival, *last_failure)) continue;
     const PodLoad& load = *world().resident(*rival).load;
-    result_.evaluations += static_cast<std::int64_t>(opened_.size() / 4);
+    result_.evaluations += 1 + static_cast<std::int64_t>(opened_.size() / 16);
     Placement placement;
     if (scheduler_.profile_for(*rival) != nullptr &&
         std::ranges::any_of(opened_, [&](Symbol name) { return might_fit(*rival, load, world().node(name)); })) {

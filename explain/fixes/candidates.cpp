@@ -45,13 +45,14 @@ std::vector<NodeVerdict> survey_nodes(const Deadlock& deadlock, Attempt& attempt
 
 void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy& result) {
   const auto is_unaltered = [&](const NodeVerdict* node) {
-    const Symbol name = node->node->meta.name;
-    if (previous == nullptr) return false;
-    const auto before = previous->signatures.find(name);
-    return before != previous->signatures.end() && before->second == result.survey.signatures.at(name);
+    const auto position = static_cast<std::size_t>(node - stuck.nodes.data());
+    return previous != nullptr && position < previous->signatures.size() &&
+           previous->signatures[position] == result.survey.signatures[position];
   };
   std::size_t groups = 0;
   std::size_t rooms = 0;
+  // Clearing one node rarely serves many replicas, and on a large cluster it is costly to try.
+  const std::size_t most_rooms = stuck.forecast.stranded.size() > 6 && stuck.nodes.size() > 100 ? 0 : 4;
   for (NodeGroup& group : group_nodes(stuck.nodes)) {
     std::erase_if(group, is_unaltered);
     if (group.empty() || group[0]->blockers.empty()) continue;
@@ -61,7 +62,7 @@ void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy&
     for (std::size_t i = 0; i < group.size() && i < 3; ++i) {
       if (i > 0 && group[i]->blockers[0].as<Cordoned>() != nullptr)
         propose_for_cordon(stuck, *group[i], result.proposals);
-      if (is_resolvable(group[i]->blockers, {.oversized_is_unresolvable = true}) && ++rooms <= 4) {
+      if (is_resolvable(group[i]->blockers, {.oversized_is_unresolvable = true}) && ++rooms <= most_rooms) {
         propose_making_room(stuck, *group[i], result.proposals);
         result.evaluations += static_cast<std::int64_t>(stuck.nodes.size());
       }
@@ -81,8 +82,7 @@ void propose_for_pod(const Deadlock& deadlock, const Pod& pod, const Survey* pre
   result.evaluations += 4 * static_cast<std::int64_t>(nodes.size());
   Survey& survey = result.survey;
   survey.target = target;
-  for (const NodeVerdict& node : nodes)
-    survey.signatures[node.node->meta.name] = signature_of(node.blockers) + node.blockers.size();
+  for (const NodeVerdict& node : nodes) survey.signatures.push_back(signature_of(node.blockers) + node.blockers.size());
   const bool has_profile = deadlock.scheduler.profile_for(pod) != nullptr;
   survey.other_signature += 31 * attempt.holds().size() + 997 * attempt.rejections().size() + (has_profile ? 0 : 7919);
   const bool all_is_new = previous == nullptr || previous->target != target || previous->placed < survey.placed ||

@@ -6,9 +6,9 @@ namespace why {
 
 // What was in the way at one deadlock, to tell later whether a change altered anything.
 struct Survey {
-  std::optional<ObjectRef> target;                     // Of the pod that was looked at.
-  std::unordered_map<Symbol, std::size_t> signatures;  // By node.
-  std::size_t other_signature = 0;                     // Of the pod's own blockers and the obstacles.
+  std::optional<ObjectRef> target;      // Of the pod that was looked at.
+  std::vector<std::size_t> signatures;  // Of each node, in the world's order.
+  std::size_t other_signature = 0;      // Of the pod's own blockers and the obstacles.
   int placed = 0;
 };
 

@@ -38,11 +38,14 @@ struct Remedies {
   bool truncated = false;
 };
 
+inline constexpr std::size_t most_fixes_shown = 5;
+
 struct SearchRequest {
   const Scheduler& scheduler;
   const Scenario& scenario;
   const Forecast& outlook;  // Of the scenario as it is, which must not reach its goal.
   const std::set<ObjectRef>& in_file;
+  std::size_t enough = most_fixes_shown;  // Alternatives to look for.
 };
 
 // Looks for the least harmful changes, up to three at once, with which the scenario reaches its goal. Takes the node

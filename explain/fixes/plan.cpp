@@ -138,20 +138,24 @@ class Planner {
   }
 
   bool operator()(const DeletePods& change) {
-    for (const Pod* pod : change.pods) {
-      if (is_simulated(*pod) || !world().contains(*pod)) return false;
-      const bool is_stuck = pod->meta.terminating();
-      if (is_stuck && !pod->meta.finalizers.empty()) {
-        plan_.steps.emplace_back(PatchStep{ref_to(*pod), {{"remove", {"metadata", "finalizers"}, ""}}});
-      }
-      plan_.steps.emplace_back(DeleteStep{{ref_to(*pod)}, is_stuck});
-      if (is_stuck) {
-        world().remove_pod(*pod);
-        plan_.scenario.opened.insert(pod->spec.node_name);
-      } else {
+    std::map<std::pair<Symbol, bool>, DeleteStep> steps;
+    for (const Pod* seen : change.pods) {
+      // A pod may have been seen stuck terminating only after a simulated eviction.
+      const Pod* pod = world().pod(seen->meta.ns, seen->meta.name);
+      if (pod == nullptr || is_simulated(*seen)) return false;
+      const bool by_force = seen->meta.terminating();
+      DeleteStep& step = steps[{pod->meta.ns, by_force}];
+      step.objects.push_back(ref_to(*pod));
+      step.force = by_force;
+      if (!by_force) {
         plan_.scenario.deleted.push_back(pod);
+        continue;
       }
+      if (!pod->meta.finalizers.empty())
+        plan_.steps.emplace_back(PatchStep{ref_to(*pod), {{"remove", {"metadata", "finalizers"}, ""}}});
+      plan_.scenario.forced.push_back(pod);
     }
+    for (const auto& entry : steps) plan_.steps.emplace_back(entry.second);
     return true;
   }
 

@@ -36,7 +36,8 @@ void rank(std::vector<Solution>& solutions) {
   solutions = std::move(kept);
 }
 
-bool could_make_the_list(const std::vector<Solution>& found, const std::vector<Proposal>& parts, Harm harm) {
+bool could_make_the_list(const std::vector<Solution>& found, const std::vector<Proposal>& parts, Harm harm,
+                         std::size_t enough) {
   std::vector<std::string> wanted;
   wanted.reserve(parts.size());
   for (const Proposal& part : parts) wanted.push_back(part.kind);
@@ -48,7 +49,7 @@ bool could_make_the_list(const std::vector<Solution>& found, const std::vector<P
     no_worse += fix.proven ? 1 : 0;
   }
   // Combinations are for when single changes leave few alternatives.
-  return no_worse < (parts.size() == 1 ? most_fixes_shown : 3);
+  return no_worse < (parts.size() == 1 ? enough : std::min<std::size_t>(enough, 3));
 }
 
 }  // namespace why

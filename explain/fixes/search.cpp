@@ -34,7 +34,7 @@ class Search {
     for (std::size_t size = 1; size <= most_changes && !leads.empty(); ++size) leads = extend(leads, size);
     rank(found_);
     for (Solution& solution : found_) remedies_.fixes.push_back(finish_fix(request_, std::move(solution)));
-    try_temptations();
+    if (request_.enough > 1) try_temptations();
     return std::move(remedies_);
   }
 
@@ -97,7 +97,9 @@ class Search {
     std::vector<std::pair<Combination, std::shared_ptr<const Survey>>> queue;
     for (const Lead& lead : leads) {
       const Trial& from = lead.trial;
-      if (size > 1 && (!could_make_the_list(found_, from.parts, harm_of_parts(from.parts)) || is_spent())) continue;
+      if (size > 1 &&
+          (!could_make_the_list(found_, from.parts, harm_of_parts(from.parts), request_.enough) || is_spent()))
+        continue;
       Candidacy candidacy =
           candidates_at({request_.scheduler, from.plan.scenario, from.outcome, from.outcome.end}, lead.previous.get());
       budget_ -= candidacy.evaluations;
@@ -116,7 +118,7 @@ class Search {
 
     std::vector<Lead> next;
     for (auto& [parts, survey] : queue) {
-      if (!could_make_the_list(found_, parts, harm_of_parts(parts)) || is_spent()) continue;
+      if (!could_make_the_list(found_, parts, harm_of_parts(parts), request_.enough) || is_spent()) continue;
       std::optional<Trial> trial = attempt_with_dial(parts);
       if (works(trial)) {
         found_.push_back(write_up(request_, pared(std::move(*trial))));

@@ -154,7 +154,8 @@ Decision Scheduler::decide(const WhatIf& world, const Pod& pod) const {
 Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementOptions& options) const {
   Attempt attempt(cycle_for(world, pod));
   const Cycle& cycle = attempt.cycle();
-  Placement result{.doubts = attempt.doubts(), .evaluations = 1 + static_cast<std::int64_t>(world.node_count() / 20)};
+  Placement result{.doubts = attempt.doubts(),
+                   .evaluations = 5 + static_cast<std::int64_t>(pod.spec.spread.empty() ? 0 : world.node_count() / 4)};
   if (!attempt.holds().empty() || !attempt.rejections().empty()) return result;
 
   const bool may_preempt = options.may_preempt && pod.priority() > world.lowest_priority() &&

@@ -157,7 +157,9 @@ std::pair<const VolumeClaim*, const VolumeClaim*> claims_far_apart(const PodRepo
 
 void add_advice(const PodReport& entry, Remedies& remedies) {
   const auto is_last_resort = [](const Fix& fix) { return fix.harm == Harm::last_resort && fix.kind != "advice"; };
-  if (!std::ranges::all_of(remedies.fixes, is_last_resort) || remedies.fixes.size() > 4 || entry.stuck != true) return;
+  if (!std::ranges::all_of(remedies.fixes, is_last_resort) || remedies.fixes.size() >= most_fixes_shown ||
+      entry.stuck != true || remedies.truncated)
+    return;
   std::string advice = advice_for(entry, remedies.fixes.empty());
   if (!advice.empty())
     remedies.fixes.push_back({.kind = "advice",

@@ -70,7 +70,9 @@ void warn_of_foreign_scorers(const Scheduler& scheduler, Report& report) {
 Remedies Inquiry::search(const Scenario& scenario, const Forecast& outlook) {
   const std::int64_t share = budget / static_cast<std::int64_t>(std::max<std::size_t>(searches_left, 1));
   std::int64_t left = share;
-  Remedies remedies = find_fixes({scheduler, scenario, outlook, in_file}, left);
+  // A large survey has room for the best fix of each entry, but not for alternatives.
+  const bool best_only = report.is_survey && share < 100 * static_cast<std::int64_t>(world.node_count());
+  Remedies remedies = find_fixes({scheduler, scenario, outlook, in_file, best_only ? 1 : most_fixes_shown}, left);
   budget -= share - left;
   searches_left -= searches_left > 0 ? 1 : 0;
   return remedies;

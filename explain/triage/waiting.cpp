@@ -49,7 +49,7 @@ void add_waiting_fix(const Inquiry& inquiry, const PodReport& entry, Remedies& r
                                : waiting_for_the_cluster(inquiry, entry);
   if (!fix) return;
   remedies.fixes.insert(remedies.fixes.begin(), std::move(*fix));
-  if (remedies.fixes.size() > 5) remedies.fixes.pop_back();
+  if (remedies.fixes.size() > most_fixes_shown) remedies.fixes.pop_back();
 }
 
 }  // namespace why

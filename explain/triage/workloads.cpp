@@ -73,6 +73,20 @@ bool deadlock_is_certain(const Report& report, const WorkloadReport& entry) {
          (report.cluster->knows(Kind::pod, entry.ref.ns) && std::ranges::all_of(outlook.doubts, can_only_worsen));
 }
 
+Remedies workload_fixes(Inquiry& inquiry, const Scenario& scenario, const Forecast& outlook) {
+  const ObjectRef ref = scenario.played.begin()->first;
+  const OwnerReference* owner = scenario.world.workload(ref)->meta.controller();
+  const ObjectRef parent{Kind::deployment, ref.ns,
+                         owner != nullptr && owner->kind == "Deployment" ? owner->name : Symbol()};
+  const bool has_parent = scenario.world.workload(parent) != nullptr;
+  if (!has_parent && inquiry.question.on_node.empty()) return inquiry.search(scenario, outlook);
+  // A Deployment would undo any edit of its ReplicaSet.
+  Scenario other = has_parent ? workload_scenario(inquiry, parent, {}, scenario.goal) : scenario;
+  other.pin = inquiry.question.on_node;
+  const Forecast other_outlook = forecast(inquiry.scheduler, other, Orders::until_failure);
+  return other_outlook.reached ? Remedies{} : inquiry.search(other, other_outlook);
+}
+
 WorkloadVerdict verdict_on(const Report& report, const WorkloadReport& entry) {
   const Forecast& outlook = entry.forecast;
   const bool is_held = !outlook.stranded.empty() || !outlook.obstacles.empty();
@@ -124,7 +138,7 @@ WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario, bool
   const auto has_verdict = [&](std::size_t position) { return report.pods[position].stuck.has_value(); };
   if (is_searchable && std::ranges::all_of(entry.pods, has_verdict) &&
       !outlook.doubts.contains({Kind::replica_set, {}})) {
-    entry.remedies = inquiry.search(scenario, outlook);
+    entry.remedies = workload_fixes(inquiry, scenario, outlook);
     if (!entry.pods.empty()) add_waiting_fix(inquiry, report.pods[entry.pods[0]], entry.remedies);
   }
   if (!entry.pods.empty()) add_advice(report.pods[entry.pods[0]], entry.remedies);

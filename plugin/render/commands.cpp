@@ -163,29 +163,22 @@ std::vector<std::string> commands_of(const Fix& fix, const std::vector<std::stri
 
 std::vector<std::string> folded_command(std::string_view command, std::size_t width) {
   if (width == 0 || command.size() <= width || command.starts_with('#')) return {std::string(command)};
-  // Pieces end where a line may: after a space outside quotes, or after a comma between the items of quoted JSON.
   std::vector<std::string> lines{""};
   std::size_t start = 0;
   bool quoted = false;
-  bool in_json = false;
-  bool in_string = false;
   for (std::size_t i = 0; i < command.size(); ++i) {
-    const char c = command[i];
-    if (c == '\\' && (!quoted || in_string)) {
+    if (command[i] == '\\' && !quoted) {
       ++i;
-    } else if (c == '\'') {
+    } else if (command[i] == '\'') {
       quoted = !quoted;
-      in_json = quoted && command.substr(0, i).ends_with(" -p ");
-    } else if (c == '"' && in_json) {
-      in_string = !in_string;
     }
-    if (i + 1 < command.size() && (quoted ? !in_json || in_string || (c != ',' && c != ':') : c != ' ')) continue;
-    const std::string_view piece = command.substr(start, i + 1 - start);
-    if (lines.back().size() + piece.size() + 1 > width && lines.back().size() > 2) {
-      if (lines.back().ends_with(' ')) lines.back() += '\\';
+    if (i + 1 < command.size() && (quoted || command[i] != ' ')) continue;
+    const std::string_view word = command.substr(start, i + 1 - start);
+    if (lines.back().size() + word.size() + 1 > width && lines.back().size() > 2) {
+      lines.back() += '\\';
       lines.emplace_back("  ");
     }
-    lines.back() += piece;
+    lines.back() += word;
     start = i + 1;
   }
   return lines;

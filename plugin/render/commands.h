@@ -17,8 +17,8 @@ std::string json_patch(const Patch& patch);
 // `text` as one word of a POSIX shell.
 std::string shell_word(std::string_view text);
 
-// Breaks a command into lines of at most `width` columns where that keeps its meaning: between words, and between
-// the items of a JSON argument.
+// Breaks a command between words, into lines of at most `width` columns. A longer word stays whole, on a line of its
+// own.
 std::vector<std::string> folded_command(std::string_view command, std::size_t width);
 
 }  // namespace why

@@ -37,6 +37,7 @@ std::string likely_disagreement(const PodReport& entry, const Report& report) {
   if (entry.recorded == nullptr || entry.agrees() == std::nullopt || entry.verdict == PodReport::Verdict::gated)
     return "";
   const std::string_view recorded = entry.recorded->message;
+  if (recorded.empty()) return "";
   if (entry.decision.message ? *entry.decision.message == recorded : entry.agrees() == true) return "";
   if (const std::vector<std::string> foreign = foreign_reasons(recorded); !foreign.empty()) {
     return fmt::format(

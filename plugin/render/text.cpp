@@ -3,11 +3,11 @@
 #include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
 #include "explain/model/text.h"
-#include "plugin/render/commands.h"
 #include "plugin/render/node_table.h"
 #include "plugin/render/notes.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
+#include "plugin/render/text_parts.h"
 
 namespace why {
 namespace {
@@ -17,11 +17,6 @@ using Style = Page::Style;
 constexpr std::size_t screen_lines = 40;  // Past these, only the first two fixes are spelled out.
 constexpr std::size_t most_rows = 12;
 
-Style style_of(const Stuck& stuck) {
-  if (!stuck) return Style::warning;
-  return *stuck ? Style::bad : Style::good;
-}
-
 class TextWriter {
  public:
   TextWriter(const Report& report, const Origin& origin, const Terminal& terminal, bool wide)
@@ -29,7 +24,7 @@ class TextWriter {
 
   std::string whole() {
     if (report_.is_survey && !wide_) {
-      survey();
+      write_survey(page_, report_, origin_);
       return page_.text();
     }
     std::set<std::size_t> told;
@@ -40,7 +35,8 @@ class TextWriter {
     }
     for (const WorkloadReport& entry : report_.workloads) workload(entry);
     for (const DrainReport& entry : report_.drains) drain(entry);
-    if (page_.text().empty()) report_.is_survey ? survey() : page_.write("The file holds no pod and no workload.");
+    if (page_.text().empty())
+      report_.is_survey ? write_survey(page_, report_, origin_) : page_.write("The file holds no pod and no workload.");
     return page_.text();
   }
 
@@ -90,15 +86,6 @@ class TextWriter {
     recorded_message(entry, false);
   }
 
-  void fix(const Fix& each, std::string_view lead) {
-    std::string caveat;
-    if (!each.proven && !each.assumptions.empty())
-      caveat = fmt::format(" Not proven: it assumes that {}.", each.assumptions[0]);
-    page_.write((each.risk == Risk::high ? "RISKY: " : "") + summary_of(each), Style::bold, lead);
-    page_.write(each.tradeoff + caveat, Style::plain, std::string(lead.size(), ' '));
-    for (const std::string& command : commands_of(each, origin_.kubectl_flags)) page_.command(command, lead.size() + 2);
-  }
-
   void no_proven_fix(const PodReport* held) {
     page_.write("No fix could be proven.", Style::warning);
     const std::vector<NodeGroup> groups =
@@ -127,7 +114,7 @@ class TextWriter {
         page_.write(fmt::format("{} more with -o wide.", all.fixes.size() - i), Style::faint);
         break;
       }
-      fix(all.fixes[i], fmt::format("{}. ", i + 1));
+      write_fix(page_, origin_, all.fixes[i], fmt::format("{}. ", i + 1));
     }
     if (!all.wont_help.empty()) page_.write(fmt::format("Will not help: {}.", fmt::join(all.wont_help, "; ")));
     if (all.truncated) page_.write("The search stopped at its limit of work, so other fixes may exist.", Style::faint);
@@ -217,79 +204,6 @@ class TextWriter {
                   Style::faint, "  ");
     held_pods(entry.pods);
     remedies(entry.remedies, entry.stuck == true, entry.pods.empty() ? nullptr : &report_.pods[entry.pods[0]]);
-  }
-
-  // One thing that is stuck, in a survey.
-  struct Item {
-    std::string name;
-    std::string summary;
-    int pods = 0;
-    const Remedies* remedies = nullptr;
-  };
-
-  std::map<std::string, std::vector<Item>> items_by_cause() const {
-    std::map<std::string, std::vector<Item>> causes;
-    std::set<std::size_t> told;
-    const auto name_of_object = [&](const ObjectRef& ref) {
-      return report_.ns.empty() ? fmt::format("{} in {}", ref.str(), ref.ns) : ref.str();
-    };
-    for (const WorkloadReport& entry : report_.workloads) {
-      Item item{name_of_object(entry.ref), summary_of(entry, report_), 0, &entry.remedies};
-      for (const std::size_t position : entry.pods) item.pods += report_.pods[position].count;
-      told.insert(entry.pods.begin(), entry.pods.end());
-      const std::vector<Obstacle>& obstacles = entry.forecast.obstacles;
-      const std::string cause = obstacles.empty() ? "cannot tell" : phrase_of(obstacles[0], entry.forecast.end).label;
-      causes[entry.pods.empty() ? cause : root_cause_of(report_.pods[entry.pods[0]])].push_back(item);
-    }
-    for (std::size_t i = 0; i < report_.pods.size(); ++i) {
-      const PodReport& entry = report_.pods[i];
-      if (!told.contains(i))
-        causes[root_cause_of(entry)].push_back(
-            {name_of_object(ref_to(*entry.pod)), summary_of(entry), entry.count, &entry.remedies});
-    }
-    return causes;
-  }
-
-  void survey() {
-    const std::string scope = report_.ns.empty() ? "the cluster" : fmt::format("namespace {}", report_.ns);
-    const std::map<std::string, std::vector<Item>> by_cause = items_by_cause();
-    if (by_cause.empty()) {
-      return begin(report_.is_incomplete
-                       ? fmt::format("Nothing that was read is stuck, but not every pod of {} was read.", scope)
-                       : fmt::format("Nothing is stuck in {}.", scope),
-                   report_.stuck());
-    }
-    std::vector<std::tuple<int, std::string, std::vector<Item>>> causes;
-    int total = 0;
-    for (auto [cause, items] : by_cause) {
-      int pods = 0;
-      for (const Item& item : items) pods += std::max(item.pods, 1);
-      std::stable_sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.pods > b.pods; });
-      causes.emplace_back(pods, cause, std::move(items));
-      total += pods;
-    }
-    std::stable_sort(causes.begin(), causes.end(),
-                     [](const auto& a, const auto& b) { return std::get<0>(a) > std::get<0>(b); });
-    begin(fmt::format("{} {} in {}, for {}.", counted(total, "pod"), total == 1 ? "is held up" : "are held up", scope,
-                      counted(std::ssize(causes), "reason")),
-          report_.stuck());
-    for (const auto& [pods, cause, items] : causes) {
-      page_.gap();
-      page_.write(fmt::format("{}: {}", counted(pods, "pod"), cause), Style::bold);
-      std::vector<std::string> others;
-      for (const Item& item : items) {
-        const std::string name = item.pods > 1 ? fmt::format("{} ({} pods)", item.name, item.pods) : item.name;
-        if (&item - items.data() >= 3) {
-          others.push_back(name);
-          continue;
-        }
-        page_.write(fmt::format("{}: {}", name, item.summary), Style::plain, "  ");
-        if (!item.remedies->fixes.empty()) fix(item.remedies->fixes[0], "    Fix: ");
-      }
-      if (!others.empty()) page_.write("Likewise: " + some_of(others, most_rows), Style::plain, "  ");
-    }
-    page_.gap();
-    page_.write("For the nodes and the other fixes, name one of them, or add -o wide.", Style::faint);
   }
 
   const Report& report_;

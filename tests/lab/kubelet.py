@@ -1,8 +1,10 @@
 """A stand-in for every node's kubelet. It runs nothing; it reports what a kubelet would."""
 from __future__ import annotations
 
+import http.client
 import json
 import socket
+import sys
 import threading
 import time
 
@@ -36,16 +38,18 @@ class Kubelet:
         self._connection.close()
 
     def _watch(self) -> None:
-        try:
-            while not self._stopping:  # The server ends a watch now and then; the next starts with every pod.
+        while not self._stopping:  # A watch ends or breaks now and then; the next starts with every pod.
+            try:
                 self._connection.request("GET", "/api/v1/pods?watch=1", headers=self._api.headers())
                 for line in self._connection.getresponse():
                     event = json.loads(line)
                     if event["type"] in ("ADDED", "MODIFIED"):
                         self._tend(event["object"])
-        except Exception:
-            if not self._stopping:
-                raise
+            except (OSError, ValueError, http.client.HTTPException, ApiError) as error:
+                self._connection.close()
+                if not self._stopping:
+                    print(f"the kubelet's stand-in starts over: {error!r}", file=sys.stderr)
+                    time.sleep(0.2)
 
     def _tend(self, pod: Object) -> None:
         meta, status = pod["metadata"], pod["status"]

@@ -67,7 +67,8 @@ def random_cases(seed: int, minor: str) -> Iterator[Case]:
         obj["metadata"].pop("ownerReferences", None)
     for index, (*owned, pod) in enumerate(scenario.targets):
         if not owned and not any("ephemeral" in volume for volume in pod["spec"].get("volumes", [])):
-            pod = {**pod, "metadata": {k: v for k, v in pod["metadata"].items() if k != "ownerReferences"}, "status": {}}
+            pod = {**pod, "metadata": {k: v for k, v in pod["metadata"].items() if k != "ownerReferences"},
+                   "status": {}}
             yield Case(f"{seed}-{index}", objects, _as_deployment(pod, dice.randint(1, 3)) if index % 2 else pod)
 
 
@@ -100,8 +101,10 @@ class Paster:
     def looks_stuck(self, case: Case) -> bool:
         """A guess that spares setting up the many random pods that simply fit."""
         subject = case.subject
-        pod = subject if subject["kind"] == "Pod" else {**subject, "kind": "Pod", "spec": subject["spec"]["template"]["spec"]}
-        pod = {**pod, "apiVersion": "v1", "metadata": {**subject["metadata"], **subject["spec"].get("template", {}).get("metadata", {})}}
+        pod = subject if subject["kind"] == "Pod" else {**subject, "kind": "Pod",
+                                                        "spec": subject["spec"]["template"]["spec"]}
+        pod = {**pod, "apiVersion": "v1",
+               "metadata": {**subject["metadata"], **subject["spec"].get("template", {}).get("metadata", {})}}
         items = [build.named(o["kind"], "") | o for o in case.objects + [pod]]
         result = self._plugin.run(pod["metadata"]["name"], "-n", pod["metadata"].get("namespace", "default"),
                                   "--snapshot", "-", input=json.dumps(build.snapshot(items)))

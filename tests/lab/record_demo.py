@@ -16,7 +16,8 @@ def main() -> None:
         wait_for(lambda: is_rolled_out(plane, "Deployment", "api", "shop"), "the first rollout")
         must(plane, "-n", "shop", "rollout", "restart", "deploy/api")
         wait_until_quiet(plane)
-        result = Plugin().ask(plane, "deploy/api", "-n", "shop", "--save-snapshot", ROOT / "demo" / "stuck-rollout.json")
+        result = Plugin().ask(plane, "deploy/api", "-n", "shop", "--save-snapshot",
+                              ROOT / "demo" / "stuck-rollout.json")
         assert result.returncode == 1, result.stderr
 
 

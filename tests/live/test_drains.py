@@ -89,7 +89,8 @@ def test_a_predicted_drain_is_what_kubectl_does(plugin, cluster, seed):
     for name in ("x", "y"):
         rules = dice.choice([{}, {}, {"affinity": apart(name)}])
         objects.append(deployment(name, dice.randint(2, 3), pod_spec(dice.choice(["300m", "1400m"]), **rules)))
-        objects += dice.choice([[], [budget(name, maxUnavailable=1)], [budget(name, minAvailable=dice.choice([2, "50%"]))]])
+        objects += dice.choice([[], [budget(name, maxUnavailable=1)],
+                                [budget(name, minAvailable=dice.choice([2, "50%"]))]])
     set_up(cluster, objects)
     verdict = ask(plugin, cluster, "n0")[0]["verdict"]
     finished = start_drain(cluster, "n0", timeout=7 if verdict == "blocked" else 60).wait() == 0

@@ -112,4 +112,5 @@ def test_a_patch_refuses_a_list_that_has_changed(plugin, cluster):
     cluster.patch(cluster.get("Deployment", "web"), {"spec": {"template": {"spec": {"tolerations": tolerations}}}})
     with pytest.raises(AssertionError):
         paste(cluster, fix)
-    assert json.dumps(cluster.get("Deployment", "web")["spec"]["template"]["spec"]["tolerations"]) == json.dumps(tolerations)
+    assert json.dumps(cluster.get("Deployment",
+                                  "web")["spec"]["template"]["spec"]["tolerations"]) == json.dumps(tolerations)

@@ -80,6 +80,15 @@ def test_more_replicas_than_nodes(plugin, cluster):
     assert len(mend(plugin, cluster, entry, ["add-nodes"])["newNodes"]) == 1
 
 
+def test_scaled_up_while_stuck(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [deployment("api", 3, pod_spec(affinity=apart("api")))])
+    must(cluster, "rollout", "restart", "deploy/api")
+    wait_until_quiet(cluster)
+    must(cluster, "scale", "deploy/api", "--replicas=4")
+    entry, _ = diagnose(plugin, cluster, "deploy/api")
+    mend(plugin, cluster, entry, ["add-nodes"])
+
+
 def test_softening_the_rule_covers_the_old_pods(plugin, cluster):
     roll_out(cluster, THREE_NODES + [deployment("api", 3, pod_spec(affinity=apart("api")))])
     must(cluster, "scale", "deploy/api", "--replicas=4")
@@ -136,7 +145,8 @@ def test_surge_pod_refused_by_a_quota(plugin, cluster, kind):
     cluster.create(named("ResourceQuota", "team", spec={"hard": {"requests.cpu": "1"}}))
     wait_for(lambda: cluster.get("ResourceQuota", "team")["status"].get("used"), "the quota's status")
     must(cluster, "rollout", "restart", "deploy/api")
-    real = wait_for(lambda: [e["message"] for e in cluster.items("Event") if e["reason"] == "FailedCreate"], "a refusal")
+    real = wait_for(lambda: [e["message"] for e in cluster.items("Event") if e["reason"] == "FailedCreate"],
+                    "a refusal")
     entry, report = diagnose(plugin, cluster, "deploy/api")
     assert real[0].endswith(entry["blockers"][0]["evidence"]["message"])
     assert [(p["verdict"], p["name"]) for p in report["pods"]] == [("rejected", None)]

@@ -38,7 +38,8 @@ def test_the_lowered_request_fits_every_replica(ask):
 
 def test_the_least_max_skew_that_places_every_replica(ask):
     template = pod_spec(topologySpreadConstraints=spread("web"))
-    objects = [node("a", zone="a"), node("b", cpu="1m", zone="b")] + running(deployment("web", 4, template), [None] * 3 + ["a"])
+    objects = [node("a", zone="a"), node("b", cpu="1m", zone="b")] + running(deployment("web", 4, template),
+                                                                             [None] * 3 + ["a"])
     assert "to 4" in fix_of(ask.pod(objects, "web-1-0"), "raise-max-skew")["summary"]  # 4 in one zone, 0 in the other.
 
 
@@ -56,7 +57,8 @@ def test_only_labels_that_nobody_owns_are_set(ask, key, offered):
 
 
 def test_new_nodes_pay_for_their_daemon_sets(ask):
-    objects = [node("a", cpu="2"), pod("hog", pod_spec("2"), on="a")] + running(deployment("web", 4, pod_spec("1")), [None] * 4)
+    objects = [node("a", cpu="2"), pod("hog", pod_spec("2"), on="a")] + running(deployment("web", 4, pod_spec("1")),
+                                                                                [None] * 4)
     assert len(fix_of(ask.pod(objects, "web-1-0"), "add-nodes")["newNodes"]) == 2
     objects.append(workload("DaemonSet", "agent", pod_spec("100m")))  # 1900m is room for one replica.
     assert len(fix_of(ask.pod(objects, "web-1-0"), "add-nodes")["newNodes"]) == 4
@@ -69,7 +71,8 @@ def test_room_that_a_more_important_pod_would_take_is_no_fix(ask):
 
 
 def test_a_pod_is_moved_only_within_its_budget(ask):
-    objects = [node("a"), node("b", cpu="2"), pod("p", pod_spec("3"))] + running(deployment("web", 1, pod_spec("2")), ["a"])
+    objects = [node("a"), node("b", cpu="2"), pod("p", pod_spec("3"))] + running(deployment("web", 1, pod_spec("2")),
+                                                                                 ["a"])
     assert ["move-pods"] in kinds(ask.pod(objects, "p"))
     assert ["move-pods"] not in kinds(ask.pod(objects + [budget("web", minAvailable=1)], "p"))
 
@@ -85,18 +88,21 @@ def test_a_sidecar_from_a_webhook_is_carried_into_the_proof(ask):
     objects = running(deployment("web", 1, pod_spec("2")), [None])
     sidecar = {"name": "proxy", "resources": {"requests": {"cpu": "300m"}}}
     objects[-1]["spec"] = {"containers": objects[-1]["spec"]["containers"] + [sidecar]}
-    assert '"value":"1700m"' in fix_of(ask.pod([node("a", cpu="2")] + objects, "web-1-0"), "lower-request")["commands"][0]
+    assert '"value":"1700m"' in fix_of(ask.pod([node("a", cpu="2")] + objects, "web-1-0"),
+                                       "lower-request")["commands"][0]
 
 
 def test_a_rule_of_other_pods_is_fixed_in_their_workload(ask):
-    objects = [node("a"), pod("p", labels={"app": "p"})] + running(deployment("shy", 1, pod_spec(affinity=apart("p"))), ["a"])
+    objects = [node("a"), pod("p", labels={"app": "p"})] + running(deployment("shy", 1, pod_spec(affinity=apart("p"))),
+                                                                   ["a"])
     assert "patch deploy/shy" in fix_of(ask.pod(objects, "p"), "prefer-anti-affinity")["commands"][0]
 
 
 def test_an_owner_that_would_revert_the_edit_is_named(ask):
     objects = running(deployment("web", 1), [None])
     objects[0]["metadata"]["annotations"] = {"meta.helm.sh/release-name": "web"}
-    assert "Helm owns deploy/web" in fix_of(ask.pod([node("a", taints=[taint("x")])] + objects, "web-1-0"), "add-toleration")["tradeoff"]
+    assert "Helm owns deploy/web" in fix_of(ask.pod([node("a", taints=[taint("x")])] + objects, "web-1-0"),
+                                            "add-toleration")["tradeoff"]
 
 
 def test_a_pod_of_an_operator_is_not_made_again(ask):
@@ -108,7 +114,8 @@ def test_a_pod_of_an_operator_is_not_made_again(ask):
 
 def test_a_patch_tests_each_position_before_it_changes_it(ask):
     soft = spread("web", build.HOSTNAME, whenUnsatisfiable="ScheduleAnyway")
-    objects = [node("a")] + running(deployment("web", 1, pod_spec(topologySpreadConstraints=soft + spread("web"))), [None])
+    objects = [node("a")] + running(deployment("web", 1, pod_spec(topologySpreadConstraints=soft + spread("web"))),
+                                    [None])
     command = fix_of(ask.pod(objects, "web-1-0"), "schedule-anyway")["commands"][0]
     at = "/spec/template/spec/topologySpreadConstraints/1/"
     assert json.loads(re.search("-p '(.*)'", command)[1]) == [

@@ -45,15 +45,19 @@ def test_a_workload_of_a_file_may_need_a_later_one(ask):
 def test_a_fix_for_a_file_is_an_edit_and_touches_no_cluster(ask):
     manifest = ask.manifest([deployment("web", 1, pod_spec(nodeSelector={"disk": "SSD"}))])
     fix = ask.report([node("a", labels={"disk": "ssd"})], "-f", manifest)["workloads"][0]["fixes"][0]
-    assert fix["edits"][0]["patch"] == [{"op": "replace", "path": "/spec/template/spec/nodeSelector/disk", "value": "ssd"}]
+    assert fix["edits"][0]["patch"] == [{"op": "replace", "path": "/spec/template/spec/nodeSelector/disk",
+                                         "value": "ssd"}]
     assert fix["commands"] == ['# in deploy/web of the file: set spec.template.spec.nodeSelector.disk to "ssd"']
 
 
 def test_claims_and_classes_of_a_file_take_part(ask):
-    claimer = pod("p", pod_spec(priorityClassName="high", volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]))
-    claim = named("PersistentVolumeClaim", "data", spec={"storageClassName": "fast", "resources": {"requests": {"storage": "1Gi"}}})
+    claimer = pod("p", pod_spec(priorityClassName="high",
+                                volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]))
+    claim = named("PersistentVolumeClaim", "data",
+                  spec={"storageClassName": "fast", "resources": {"requests": {"storage": "1Gi"}}})
     priority, storage = named("PriorityClass", "high", value=1), named("StorageClass", "fast", provisioner="x")
-    for extra, verdict in (([], "rejected"), ([priority, claim], "unschedulable"), ([priority, claim, storage], "fits")):
+    for extra, verdict in (([], "rejected"), ([priority, claim], "unschedulable"),
+                           ([priority, claim, storage], "fits")):
         [entry] = ask.report(NODES, "-f", ask.manifest([claimer] + extra))["pods"]
         assert (entry["verdict"], entry["plannedName"]) == (verdict, "p")
 
@@ -75,7 +79,8 @@ def test_a_quota_out_of_scope_refuses_nothing(ask):
 
 def test_a_refusal_that_only_the_controller_saw(ask):
     objects = running(deployment("web", 1), [])
-    objects[1]["status"] = {"conditions": [{"type": "ReplicaFailure", "status": "True", "message": "webhook denied it"}]}
+    objects[1]["status"] = {"conditions": [{"type": "ReplicaFailure", "status": "True",
+                                            "message": "webhook denied it"}]}
     [entry] = ask.report(NODES + objects)["workloads"]
     assert entry["verdict"] == "stuck" and "webhook denied it" in entry["summary"]
 
@@ -88,13 +93,15 @@ def test_paused_and_suspended(ask):
 def test_unread_kinds_leave_a_forecast_unknown(ask):
     objects = NODES + running(deployment("web", 1), ["a"])
     assert verdicts(ask.report(objects, "deploy/web", unread=["ResourceQuota"])) == {"web": "complete"}
-    assert verdicts(ask.report(objects, "deploy/web", "--replicas", "2", unread=["ResourceQuota"])) == {"web": "unknown"}
+    assert verdicts(ask.report(objects, "deploy/web", "--replicas", "2",
+                               unread=["ResourceQuota"])) == {"web": "unknown"}
     assert verdicts(ask.report(objects[:3], "deploy/web", unread=["ReplicaSet"])) == {"web": "unknown"}
     assert ask.report(objects, "node/a", unread=["PodDisruptionBudget"])["drains"][0]["verdict"] == "unknown"
 
 
 def test_an_absurd_size_ends(ask):
-    [entry] = ask.report(NODES + running(deployment("web", 1), ["a"]), "deploy/web", "--replicas", "2000000000")["workloads"]
+    [entry] = ask.report(NODES + running(deployment("web", 1), ["a"]), "deploy/web", "--replicas",
+                         "2000000000")["workloads"]
     assert entry["verdict"] in ("stuck", "unknown")
 
 
@@ -120,3 +127,17 @@ def test_a_finalizer_hangs_a_drain(ask):
     objects[-1]["metadata"]["deletionTimestamp"] = "2026-06-01T11:00:00Z"
     [entry] = ask.report(NODES + objects, "node/a")["drains"]
     assert entry["verdict"] == "blocked" and "example.com/keep" in entry["summary"]
+
+
+def test_a_node_that_is_down_never_empties(ask):
+    dead = node("dead")
+    dead["status"]["conditions"] = [{"type": "Ready", "status": "Unknown"}]
+    [entry] = ask.report(NODES + [dead] + running(deployment("web", 2), ["dead", "dead"]), "node/dead")["drains"]
+    assert entry["verdict"] == "blocked" and "kubelet" in entry["summary"]
+    assert (entry["fixes"][0]["kinds"], entry["fixes"][0]["goal"]) == (["force-delete-pod"], "drain-clean")
+
+
+def test_a_replica_set_is_fixed_through_its_deployment(ask):
+    [entry] = ask.report(NODES + running(deployment("web", 1, pod_spec("9")), [None]), "rs/web-1")["workloads"]
+    assert (entry["kind"], entry["verdict"]) == ("ReplicaSet", "stuck")
+    assert "patch deploy/web" in entry["fixes"][0]["commands"][0]

@@ -136,7 +136,13 @@ void propose_for_obstacle(const Deadlock& deadlock, const Obstacle& obstacle, Pr
                    }
                  },
                  [&](const UnmanagedPod&) { propose_deleting_unmanaged(deadlock, out); },
-                 [&](const StuckTerminating& e) { out.push_back(forced_deletion(deadlock.world, {e.pod}, {})); },
+                 [&](const StuckTerminating&) {
+                   std::vector<const Pod*> pods;
+                   for (const Obstacle& each : deadlock.forecast.obstacles) {
+                     if (const auto* stuck = std::get_if<StuckTerminating>(&each)) pods.push_back(stuck->pod);
+                   }
+                   out.push_back(forced_deletion(deadlock.world, pods, {}));
+                 },
                  [&](const StartupFault& e) {
                    const bool is_about_its_node =
                        e.what == StartupFault::What::node_absent || e.what == StartupFault::What::refused;

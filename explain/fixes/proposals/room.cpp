@@ -59,7 +59,7 @@ std::string names_of(const std::vector<const Pod*>& pods, Symbol home) {
   std::vector<std::string> shown;
   shown.reserve(pods.size());
   for (const Pod* pod : pods) shown.push_back(show_pod(*pod, home));
-  return listed(shown);
+  return shown.size() > 3 ? some_of(shown) : listed(shown);
 }
 
 void propose_moves(const StuckPod& stuck, const NodeState& node, Proposals& out) {
@@ -98,7 +98,7 @@ Proposal forced_deletion(const WhatIf& world, const std::vector<const Pod*>& pod
   return {"force-delete-pod",
           Harm::keeps_intent,
           Risk::high,
-          fmt::format("force the deletion of {}, stuck terminating", names_of(pods, home)),
+          fmt::format("force the deletion of {}, which cannot finish terminating", names_of(pods, home)),
           node_is_down ? fmt::format("First make sure that {} is really off, or two copies may run; if it is gone for "
                                      "good, delete the node.",
                                      state->name())
