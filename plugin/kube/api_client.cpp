@@ -215,7 +215,7 @@ bool ApiClient::retry(const std::shared_ptr<Call>& call, int most_attempts, std:
   const Clock::time_point when =
       Clock::now() + std::max<Clock::duration>(asked.value_or(0s), asked ? 100ms : 100ms * (1 << call->failures));
   if (impatience_ || ++call->failures >= most_attempts || when - *call->failing_since >= fault_budget) return false;
-  if (call->request.fall_back && call->request.bulk && (!asked || call->failures > 1)) {
+  if (call->request.fall_back && !asked) {
     fell_back_at_ = call->failing_since;  // The request that takes its place inherits the time spent.
     call->request.fall_back();
   } else {

@@ -34,7 +34,7 @@ struct ApiRequest {
   // Called with an error that is not, or no longer, worth repeating. Unless it returns true the run ends.
   std::function<bool(int status, const std::string& message)> handle_refusal;
 
-  // Called instead of trying again when the reply fails to come or to end, if there is a gentler way to ask.
+  // A gentler way to ask, if there is one. It takes the place of a retry, unless the server has said when to retry.
   std::function<void()> fall_back;
 };
 
