@@ -82,6 +82,11 @@ void wake_scheduler(const SearchRequest& request, const Trial& trial, Fix& fix) 
                  "The loop matters: this scheduler does not retry a pod when the pod that repelled it leaves.");
     return;
   }
+  // Victims leave only after the commands have run, so no command can follow them.
+  if (std::ranges::count(trial.outcome.displaced, Displacement::Cause::preempted, &Displacement::cause) > 0) {
+    fix.assumptions.emplace_back("the scheduler retries it once its victims have gone, which may take five minutes");
+    return;
+  }
   for (const auto& entry : scenario.played) {
     if (entry.first != scenario.workload) fix.steps.emplace_back(AwaitStep{entry.first});
   }
@@ -142,10 +147,10 @@ Solution write_up(const SearchRequest& request, Trial trial) {
     add_sentence(fix.tradeoff,
                  fmt::format("That allows for {} Pending too.", counted(outcome.rivals_placed, "other pod")));
   for (const std::string& warning : trial.plan.warnings) add_sentence(fix.tradeoff, warning);
+  fix.assumptions = trial.plan.unproven_because;
   wake_controllers(request, trial, fix);
   wake_scheduler(request, trial, fix);
 
-  fix.assumptions = trial.plan.unproven_because;
   for (const Doubt& doubt : outcome.doubts)
     fix.assumptions.push_back(fmt::format("nothing is amiss, though {}", describe(doubt)));
   fix.proven = fix.assumptions.empty() && !(fix.steps.empty() && fix.new_nodes.empty());

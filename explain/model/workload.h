@@ -89,7 +89,8 @@ struct Workload {
   WorkloadSpec spec;
   WorkloadStatus status;
 
-  int replicas() const { return spec.replicas.value_or(1); }
+  // Capped far above any cluster's size, so that sums of replicas cannot overflow.
+  int replicas() const { return std::clamp(spec.replicas.value_or(1), 0, 1'000'000); }
 
   template <class T = Workload>
   static constexpr auto fields() {

@@ -2,6 +2,7 @@
 
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
+#include "explain/scheduler/reasons.h"
 
 namespace why {
 namespace {
@@ -113,6 +114,9 @@ std::string advice_for(const PodReport& entry, bool has_no_fix) {
     return "change the pod, or the object that refuses it, as the message says";
   if (entry.verdict == PodReport::Verdict::no_scheduler)
     return fmt::format("start the scheduler {}", entry.pod->spec.scheduler_name);
+  if (const std::string rule = unknown_rule(entry); !rule.empty()) {
+    return fmt::format("ask whoever configures the scheduler about \"{}\"", rule);
+  }
   if (entry.verdict == PodReport::Verdict::fits)
     return "ask again in a minute; if it still waits, have it made anew so that it is tried at once";
   if (const auto claims = claims_far_apart(entry); claims.first != nullptr) {
@@ -131,6 +135,18 @@ std::string advice_for(const PodReport& entry, bool has_no_fix) {
 }
 
 }  // namespace
+
+std::string unknown_rule(const PodReport& entry) {
+  if (entry.recorded == nullptr) return "";
+  const std::string_view recorded = entry.recorded->message;
+  if (const std::vector<std::string> foreign = foreign_reasons(recorded); !foreign.empty()) return foreign[0];
+  std::string enforced = reason_of(EnforcedAffinity{}, {});
+  const bool we_know_it = std::ranges::any_of(entry.decision.nodes, [](const NodeVerdict& node) {
+    return std::ranges::any_of(node.blockers,
+                               [](const Blocker& blocker) { return blocker.as<EnforcedAffinity>() != nullptr; });
+  });
+  return recorded.find(enforced) != std::string_view::npos && !we_know_it ? enforced : "";
+}
 
 std::pair<const VolumeClaim*, const VolumeClaim*> claims_far_apart(const PodReport& entry) {
   std::map<Symbol, std::pair<const VolumeClaim*, std::set<const Node*>>> out_of_reach;

@@ -8,6 +8,9 @@ namespace why {
 // marked as not proven.
 void add_advice(const PodReport& entry, Remedies& remedies);
 
+// A reason in the recorded message that shows a scheduler rule which we do not have; empty if there is none.
+std::string unknown_rule(const PodReport& entry);
+
 // Two claims of the pod whose volumes no one node can reach; null if there are none.
 std::pair<const VolumeClaim*, const VolumeClaim*> claims_far_apart(const PodReport& entry);
 

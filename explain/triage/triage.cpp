@@ -1,5 +1,6 @@
 #include "explain/triage/triage.h"
 
+#include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
 
 namespace why {
@@ -56,6 +57,23 @@ void triage_targets(Inquiry& inquiry) {
   if (!nodes.empty()) triage_drain(inquiry, std::move(nodes));
 }
 
+// A reason that no default plugin gives shows a rule that we cannot run, and so cannot prove anything against.
+void withdraw_proofs(Report& report) {
+  const auto withdraw = [&](const std::vector<std::size_t>& pods, Remedies& remedies) {
+    for (const std::size_t position : pods) {
+      const std::string rule = unknown_rule(report.pods[position]);
+      if (rule.empty()) continue;
+      for (Fix& fix : remedies.fixes) {
+        if (std::exchange(fix.proven, false))
+          fix.assumptions.insert(fix.assumptions.begin(), fmt::format("the rule behind \"{}\" allows it too", rule));
+      }
+    }
+  };
+  for (std::size_t i = 0; i < report.pods.size(); ++i) withdraw({i}, report.pods[i].remedies);
+  for (WorkloadReport& entry : report.workloads) withdraw(entry.pods, entry.remedies);
+  for (DrainReport& entry : report.drains) withdraw(entry.pods, entry.remedies);
+}
+
 void warn_of_foreign_scorers(const Scheduler& scheduler, Report& report) {
   for (const PodReport& entry : report.pods) {
     const Profile* profile = entry.decision.best_nodes.empty() ? nullptr : scheduler.profile_for(*entry.judged);
@@ -99,6 +117,7 @@ Report triage(const Cluster& cluster, const Question& question,
     report.is_survey = true;
     triage_everything(inquiry);
   }
+  withdraw_proofs(report);
   warn_of_foreign_scorers(scheduler, report);
   std::sort(report.warnings.begin(), report.warnings.end());
   report.warnings.erase(std::unique(report.warnings.begin(), report.warnings.end()), report.warnings.end());

@@ -173,9 +173,11 @@ class TextWriter {
     const Forecast& outlook = entry.forecast;
     begin(summary_of(entry, report_), entry.stuck);
     std::vector<std::pair<std::string, std::string>> rows;
+    std::set<std::string> told;
     for (const Obstacle& obstacle : outlook.obstacles) {
       const Phrase phrase = phrase_of(obstacle, outlook.end);
-      if (&obstacle != outlook.obstacles.data() && rows.size() < most_rows && phrase.kind != "refusal")
+      const bool is_new = told.insert(phrase.label).second;
+      if (is_new && told.size() > 1 && told.size() <= most_rows && phrase.kind != "refusal")
         page_.write(fmt::format("Also, {}.", phrase.detail));
       for (const auto& [name, fact] : phrase.facts) {
         if (name == "pod") rows.emplace_back(std::get<std::string>(fact), phrase.label);
@@ -186,7 +188,9 @@ class TextWriter {
     }
     for (const bool placed : {false, true}) {
       for (const Displacement& each : outlook.displaced) {
-        if (placed != (each.replacement != nullptr && each.replacement->is_bound())) continue;
+        const bool is_listed =
+            std::ranges::any_of(rows, [&](const auto& row) { return row.first == full_name(each.pod->meta); });
+        if (is_listed || placed != (each.replacement != nullptr && each.replacement->is_bound())) continue;
         std::string fate = placed ? fmt::format("moves to {}", each.replacement->spec.node_name) : "finds no node";
         if (!each.is_replaced) fate = "is gone for good";
         if (each.cause == Displacement::Cause::preempted) fate = "is preempted, and " + fate;

@@ -130,3 +130,10 @@ def test_on_node_leaves_the_verdict_alone(ask):
     assert ask.pod(objects, "p", "--on-node", "a")["fixes"] == []
     objects[-1] = pod("p", on="a")
     assert kinds(ask.pod(objects, "p", "--on-node", "b")) == [["uncordon"]]
+
+
+@pytest.mark.parametrize("release, proven", [("1.31.4", True), ("1.34.3", False)])
+def test_preempting_a_pod_that_repels_it_goes_unnoticed(ask, release, proven):
+    objects = [node("a"), named("PriorityClass", "high", value=9), pod("shy", pod_spec(affinity=apart("p")), on="a"),
+               pod("p", labels={"app": "p"})]
+    assert fix_of(ask.pod(objects, "p", kubernetesVersion=release), "raise-priority")["proven"] == proven

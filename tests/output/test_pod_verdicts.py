@@ -5,7 +5,8 @@ from lab import build
 from lab.build import NOW, deployment, event, named, node, pod, pod_spec, running, taint
 
 HOUR_AGO, MINUTE_AGO = "2026-06-01T11:00:00Z", "2026-06-01T11:59:00Z"
-REFUSED = "0/1 nodes are available: 1 {}. preemption: 0/1 nodes are available: 1 Preemption is not helpful for scheduling."
+REFUSED = ("0/1 nodes are available: 1 {}. "
+           "preemption: 0/1 nodes are available: 1 Preemption is not helpful for scheduling.")
 
 
 def with_status(obj, **status):
@@ -100,7 +101,8 @@ def test_what_an_autoscaler_said(ask, reason, message, at, waits):
 
 @pytest.mark.parametrize("deadline, first", [(NOW, "wait"), (HOUR_AGO, "force-delete-pod")])
 def test_a_terminating_pod_in_the_way(ask, deadline, first):
-    entry = ask.pod([node("a"), pod("old", pod_spec("3"), on="a", deletionTimestamp=deadline), pod("p", pod_spec("3"))], "p")
+    old = pod("old", pod_spec("3"), on="a", deletionTimestamp=deadline)
+    entry = ask.pod([node("a"), old, pod("p", pod_spec("3"))], "p")
     assert (entry["fixes"][0]["kind"], entry["fixes"][0]["proven"]) == (first, first != "wait")
 
 
@@ -145,3 +147,9 @@ def test_overhead_is_named_as_a_source_of_the_request(ask):
     objects = [node("a", cpu="1"), named("RuntimeClass", "kata"),
                pod("p", pod_spec("900m", runtimeClassName="kata", overhead={"cpu": "250m"}))]
     assert "overhead of RuntimeClass kata (250m)" in ask.text(objects, "p").stdout
+
+
+def test_nothing_is_proven_against_a_rule_that_we_do_not_have(ask):
+    entry = ask.pod([node("a", unschedulable=True), failed(pod("p"), REFUSED.format("node(s) lack a licence"))], "p")
+    assert [(fix["kind"], fix["proven"]) for fix in entry["fixes"][:1]] == [("uncordon", False)]
+    assert "lack a licence" in entry["fixes"][0]["assumptions"][0]

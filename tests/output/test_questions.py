@@ -130,7 +130,7 @@ def test_a_finalizer_hangs_a_drain(ask):
 
 
 def test_a_node_that_is_down_never_empties(ask):
-    dead = node("dead")
+    dead = node("dead", taints=[taint("node.kubernetes.io/unreachable")])
     dead["status"]["conditions"] = [{"type": "Ready", "status": "Unknown"}]
     [entry] = ask.report(NODES + [dead] + running(deployment("web", 2), ["dead", "dead"]), "node/dead")["drains"]
     assert entry["verdict"] == "blocked" and "kubelet" in entry["summary"]
