@@ -23,17 +23,25 @@ std::string rendered(const Report& report, const Inputs& inputs, const Options& 
   return render_text(report, origin, terminal, options.output == Output::wide);
 }
 
+Report report_on(Inputs& inputs) {
+  while (true) {
+    Report report = triage(inputs.cluster, inputs.question, inputs.scheduler_configuration);
+    if (!inputs.read_more(report.missed)) return report;
+  }
+}
+
 ExitStatus answer(const Options& options) {
   // Never freed: taking a large cluster apart would cost more than the diagnosis.
-  static const Inputs* const inputs = new Inputs(load_inputs(options));
+  static Inputs* const inputs = new Inputs(load_inputs(options));
   require_targets(inputs->cluster, inputs->question);
-  const Report report = triage(inputs->cluster, inputs->question, inputs->scheduler_configuration);
+  const Report report = report_on(*inputs);
   const std::string output = rendered(report, *inputs, options);
   for (const Warning& warning : report.warnings) write_stderr(fmt::format("warning: {}\n", visible(warning.message)));
   write_stdout(output);
   const Stuck stuck = report.stuck();
   if (stuck == true) return something_stuck;
-  return !stuck || inputs->fail_on_warnings ? unknown_or_failed : nothing_stuck;
+  const bool fails_on_warnings = options.kube.warnings_as_errors && inputs->server_warned();
+  return !stuck || fails_on_warnings ? unknown_or_failed : nothing_stuck;
 }
 
 ExitStatus complain(std::string_view cause, std::string_view remedy, ExitStatus status) {

@@ -65,7 +65,7 @@ struct Warning {
   auto operator<=>(const Warning&) const = default;
 };
 
-// What was read from a cluster or from files. Readers fill it and call finish(); after that it never changes, and
+// What was read from a cluster or from files. Readers fill it and call finish(); nothing else changes it, and
 // pointers to its objects last as long as it does, moves included.
 class Cluster {
  public:

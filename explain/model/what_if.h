@@ -29,7 +29,13 @@ class WhatIf {
 
   const Cluster& cluster() const { return *common_->cluster; }
   const RequestRules& rules() const { return common_->index.rules(); }
-  bool knows(Kind kind, Symbol ns = {}) const { return cluster().knows(kind, ns); }
+  bool knows(Kind kind, Symbol ns = {}) const {
+    if (cluster().knows(kind, ns)) return true;
+    common_->missed.insert(kind);
+    return false;
+  }
+  // The kinds for which knows() has said no, to any copy of this family.
+  const std::set<Kind>& missed() const { return common_->missed; }
   Time now() const { return cluster().observed_at; }
 
   // Nodes: those of the cluster by name, then the added ones. A NodeState lasts until its node is next changed.
@@ -110,6 +116,7 @@ class WhatIf {
     std::vector<std::shared_ptr<const void>> kept;
     std::unordered_map<Symbol, ImageSpread> images;
     std::vector<const Pod*> terminating;
+    std::set<Kind> missed;
   };
 
   NodeState* writable(Symbol name);

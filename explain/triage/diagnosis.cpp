@@ -59,7 +59,9 @@ void judge_preemption(const Inquiry& inquiry, PodReport& entry, const Preemption
   Pod nominated = *entry.judged;
   nominated.status.nominated_node = preemption.node->meta.name;
   aftermath.world.replace_pod(*entry.judged, std::move(nominated));
-  entry.aftermath = forecast(inquiry.scheduler, aftermath, Orders::one).displaced;
+  Forecast outlook = forecast(inquiry.scheduler, aftermath, Orders::one);
+  entry.aftermath = std::move(outlook.displaced);
+  entry.aftermath_doubts = std::move(outlook.doubts);
 }
 
 void judge_unbound(const Inquiry& inquiry, PodReport& entry) {

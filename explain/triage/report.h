@@ -25,6 +25,7 @@ struct PodReport {
   const Condition* recorded = nullptr;  // PodScheduled, if it is False.
   std::optional<Obstacle> obstacle;     // Why it does not start, is refused, or waits for a victim.
   std::vector<Displacement> aftermath;  // Of its preemption.
+  Doubts aftermath_doubts;
   Remedies remedies;
 
   // Whether our outcome is the one that the scheduler recorded; nothing if either is missing.
@@ -65,6 +66,7 @@ struct Report {
   bool has_scheduler_configuration = false;
   Symbol ns;  // Empty for all.
   Symbol on_node;
+  std::set<Kind> missed;  // Unread kinds that were looked for. With them, the answer may be fuller.
   std::vector<Warning> warnings;
   std::vector<PodReport> pods;
   std::vector<WorkloadReport> workloads;

@@ -2,6 +2,7 @@
 
 #include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
+#include "explain/triage/unread_kinds.h"
 
 namespace why {
 namespace {
@@ -119,6 +120,8 @@ Report triage(const Cluster& cluster, const Question& question,
   }
   withdraw_proofs(report);
   warn_of_foreign_scorers(scheduler, report);
+  warn_of_unread_kinds(report);
+  report.missed = world.missed();
   std::sort(report.warnings.begin(), report.warnings.end());
   report.warnings.erase(std::unique(report.warnings.begin(), report.warnings.end()), report.warnings.end());
   return report;

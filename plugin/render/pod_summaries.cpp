@@ -7,6 +7,7 @@
 #include "explain/triage/advice.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
+#include "explain/triage/unread_kinds.h"
 
 namespace why {
 namespace {
@@ -128,21 +129,13 @@ std::string capitalised(std::string text) {
 
 std::string doubts_text(const Doubts& doubts, const Cluster& cluster) {
   std::vector<std::string> causes;
-  std::vector<std::string_view> to_grant;
-  std::vector<std::string_view> to_dump;
+  std::set<Kind> unread;
   for (const Doubt& doubt : doubts) {
-    if (std::ranges::count(causes, describe(doubt)) > 0) continue;
-    causes.push_back(describe(doubt));
-    const auto gap = doubt.unread ? cluster.gaps.find(*doubt.unread) : cluster.gaps.end();
-    if (gap == cluster.gaps.end()) continue;
-    if (gap->second.cause == Gap::Cause::forbidden) to_grant.push_back(info(gap->first).plural);
-    if (gap->second.cause == Gap::Cause::not_in_files) to_dump.push_back(info(gap->first).plural);
+    if (std::ranges::count(causes, describe(doubt)) == 0) causes.push_back(describe(doubt));
+    if (doubt.unread) unread.insert(*doubt.unread);
   }
   std::string text = listed(causes) + ".";
-  if (!to_grant.empty())
-    text += fmt::format(" Ask for permission to list {} across the cluster.", fmt::join(to_grant, ", "));
-  if (!to_dump.empty())
-    text += fmt::format(" Add them to the dump: kubectl get {} -A -o json", fmt::join(to_dump, ","));
+  for (const std::string& way : ways_to_read(cluster, unread)) text += fmt::format(" {}.", capitalised(way));
   return text;
 }
 

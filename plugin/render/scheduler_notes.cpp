@@ -3,6 +3,7 @@
 #include "explain/model/text.h"
 #include "explain/scheduler/reasons.h"
 #include "plugin/render/notes.h"
+#include "plugin/render/summaries.h"
 
 // Notes on what the scheduler recorded, and on preemption.
 namespace why {
@@ -78,6 +79,10 @@ std::vector<std::string> preemption_notes(const PodReport& entry) {
     }
     notes.push_back(fmt::format("Victim {} (priority {}) {}.", show_pod(*each.pod, entry.pod->meta.ns),
                                 each.pod->priority(), fate_of(each)));
+  }
+  if (!entry.aftermath_doubts.empty()) {
+    notes.push_back("What becomes of the victims is not certain: " +
+                    doubts_text(entry.aftermath_doubts, entry.world.cluster()));
   }
   if (preemption->budget_violations > 0)
     notes.emplace_back("That breaks a PodDisruptionBudget: the scheduler avoids it only where it can.");

@@ -57,14 +57,19 @@ void load_from_server(const Options& options, Inputs& inputs) {
   inputs.kubectl_flags = pinning_flags(options.kube, connection);
 
   const bool stdin_is_free = std::ranges::count(options.manifests, "-") == 0 && options.scheduler_config != "-";
-  ApiClient client(connection, credential_source(connection, options.kube, stdin_is_free), options.kube.verbosity);
+  inputs.client = std::make_shared<ApiClient>(connection, credential_source(connection, options.kube, stdin_is_free), options.kube.verbosity);
   // A snapshot may be asked other questions later, so it gets every kind.
   inputs.cluster =
-      read_live(client, inputs.question, options.save_snapshot.empty() ? Extent::needed : Extent::everything);
-  inputs.fail_on_warnings = options.kube.warnings_as_errors && client.server_warned();
+      read_live(*inputs.client, inputs.question, options.save_snapshot.empty() ? Extent::needed : Extent::everything);
 }
 
 }  // namespace
+
+bool Inputs::read_more(const std::set<Kind>& missed) {
+  return client != nullptr && read_skipped(*client, question, missed, cluster);
+}
+
+bool Inputs::server_warned() const { return client != nullptr && client->server_warned(); }
 
 Inputs load_inputs(const Options& options) try {
   Inputs inputs;

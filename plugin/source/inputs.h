@@ -3,12 +3,15 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <memory>
 
 #include "explain/model/scheduler_configuration.h"
 #include "explain/triage/question.h"
 #include "plugin/options.h"
 
 namespace why {
+
+class ApiClient;
 
 struct Inputs {
   Cluster cluster;  // Finished.
@@ -19,7 +22,11 @@ struct Inputs {
   // The words that aim a printed command at the same cluster, as the same user. Never a credential; not shell-quoted.
   std::vector<std::string> kubectl_flags;
 
-  bool fail_on_warnings = false;  // --warnings-as-errors was given, and the server sent one.
+  std::shared_ptr<ApiClient> client;  // Null for files.
+
+  // Reads those of the `missed` kinds that were skipped, and returns whether there were any. Throws UserError.
+  bool read_more(const std::set<Kind>& missed);
+  bool server_warned() const;
 };
 
 // Reads all that the options name, from files or from a cluster, and saves the snapshot if asked. Throws UserError.

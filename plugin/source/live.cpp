@@ -13,26 +13,22 @@ namespace {
 
 class LiveReader {
  public:
-  LiveReader(ApiClient& client, const Question& question)
-      : client_(client), question_(question), namespaces_(namespaces_in_question(question)) {
-    for (const KindInfo& kind : kinds) cluster_.gaps[kind.kind].cause = Gap::Cause::not_needed;
-  }
+  LiveReader(ApiClient& client, const Question& question, Cluster& cluster)
+      : client_(client), question_(question), namespaces_(namespaces_in_question(question)), cluster_(cluster) {}
 
-  Cluster read(Extent extent) {
+  void read(Extent extent) {
+    for (const KindInfo& kind : kinds) cluster_.gaps[kind.kind].cause = Gap::Cause::not_needed;
     read_version();
     run(first_needs(question_, extent));
     run(further_needs(question_, extent, cluster_));
-    cluster_.observed_at = {client_.server_time()};
-    cluster_.finish();
-    return std::move(cluster_);
   }
 
- private:
   void run(const std::vector<Need>& needs) {
     for (const Need& need : needs) need.everywhere ? read_everywhere({need.kind}) : read_in_namespaces(need.kind);
     client_.run([this] { progress_.update(client_.bytes_received()); });
   }
 
+ private:
   void read_version() {
     const auto told = [this](std::string version) {
       if (version.starts_with('v')) version.erase(0, 1);
@@ -127,8 +123,8 @@ class LiveReader {
   ApiClient& client_;
   const Question& question_;
   std::set<Symbol> namespaces_;
+  Cluster& cluster_;
   DecodeContext context_;
-  Cluster cluster_;
   std::optional<PodRead> pods_;
   Progress progress_{"Reading the cluster"};
 };
@@ -136,7 +132,19 @@ class LiveReader {
 }  // namespace
 
 Cluster read_live(ApiClient& client, const Question& question, Extent extent) {
-  return LiveReader(client, question).read(extent);
+  Cluster cluster;
+  LiveReader(client, question, cluster).read(extent);
+  cluster.observed_at = {client.server_time()};
+  cluster.finish();
+  return cluster;
+}
+
+bool read_skipped(ApiClient& client, const Question& question, const std::set<Kind>& missed, Cluster& cluster) {
+  const std::vector<Need> needs = late_needs(missed, cluster);
+  if (needs.empty()) return false;
+  LiveReader(client, question, cluster).run(needs);
+  cluster.finish();
+  return true;
 }
 
 }  // namespace why

@@ -10,4 +10,7 @@ namespace why {
 // some namespaces or not at all, has a gap. Throws UserError if the very thing asked about cannot be read.
 Cluster read_live(ApiClient& client, const Question& question, Extent extent);
 
+// Adds to `cluster` what read_live() skipped and an answer then missed. Returns false if there is nothing of the sort.
+bool read_skipped(ApiClient& client, const Question& question, const std::set<Kind>& missed, Cluster& cluster);
+
 }  // namespace why

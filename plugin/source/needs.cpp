@@ -5,6 +5,10 @@
 namespace why {
 namespace {
 
+// Claims are read everywhere: those of other pods count against a node's attach limit, and hold its devices.
+constexpr auto volume_needs = std::to_array<Need>({{Kind::volume_claim}, {Kind::volume}, {Kind::storage_class}, {Kind::csi_node}, {Kind::csi_driver}, {Kind::storage_capacity}, {Kind::volume_attachment}});
+constexpr auto device_needs = std::to_array<Need>({{Kind::resource_claim}, {Kind::resource_claim_template}, {Kind::device_class}, {Kind::resource_slice}});
+
 struct Uses {
   bool volumes = false;
   bool devices = false;
@@ -111,20 +115,23 @@ std::vector<Need> first_needs(const Question& question, Extent extent) {
 std::vector<Need> further_needs(const Question& question, Extent extent, Cluster& cluster) {
   const Uses uses = extent == Extent::everything ? Uses{true, true} : uses_in_question(question, cluster);
   std::vector<Need> needs;
-  // Claims are read everywhere: those of other pods count against a node's attach limit, and hold its devices.
-  if (uses.volumes) {
-    for (const Kind kind : {Kind::volume_claim, Kind::volume, Kind::storage_class, Kind::csi_node, Kind::csi_driver,
-                            Kind::storage_capacity, Kind::volume_attachment}) {
-      needs.push_back({kind});
-    }
-  }
+  if (uses.volumes) needs.assign(volume_needs.begin(), volume_needs.end());
   if (uses.devices) {
-    for (const Kind kind :
-         {Kind::resource_claim, Kind::resource_claim_template, Kind::device_class, Kind::resource_slice}) {
-      needs.push_back({kind});
-    }
+    needs.insert(needs.end(), device_needs.begin(), device_needs.end());
   } else if (uses.extended_resources) {
     needs.push_back({Kind::device_class});
+  }
+  return needs;
+}
+
+std::vector<Need> late_needs(const std::set<Kind>& missed, const Cluster& cluster) {
+  const auto was_skipped = [&](const Need& need) {
+    return !cluster.knows(need.kind) && cluster.gaps.at(need.kind).cause == Gap::Cause::not_needed;
+  };
+  const auto is_wanted = [&](const Need& need) { return missed.contains(need.kind) && was_skipped(need); };
+  std::vector<Need> needs;
+  for (const std::span<const Need> group : {std::span<const Need>(volume_needs), std::span<const Need>(device_needs)}) {
+    if (std::ranges::any_of(group, is_wanted)) std::ranges::copy_if(group, std::back_inserter(needs), was_skipped);
   }
   return needs;
 }

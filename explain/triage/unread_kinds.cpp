@@ -1,0 +1,117 @@
+#include "explain/triage/unread_kinds.h"
+
+#include <algorithm>
+#include <map>
+
+#include "explain/controllers/ownership.h"
+#include "explain/model/text.h"
+
+namespace why {
+namespace {
+
+// The gravest comes first.
+enum class Bearing { verdict, faults, victims, scores, fixes };
+
+std::string_view consequence_of(Bearing bearing) {
+  switch (bearing) {
+    case Bearing::verdict: return "some checks were skipped";
+    case Bearing::faults: return "what kubelets, controllers and autoscalers have reported is missing";
+    case Bearing::victims: return "preemption may choose other victims";
+    case Bearing::scores: return "scores may differ";
+    case Bearing::fixes: break;
+  }
+  return "some fixes cannot be found or proven";
+}
+
+// The unread kinds that bear on a report, each in its gravest way.
+class Bearings {
+ public:
+  explicit Bearings(const Report& report) : cluster_(*report.cluster) {
+    for (const PodReport& entry : report.pods) note_pod(entry);
+    for (const WorkloadReport& entry : report.workloads) note_doubts(entry.forecast.doubts, Bearing::verdict);
+    for (const DrainReport& entry : report.drains) note_doubts(entry.forecast.doubts, Bearing::verdict);
+    if (report.is_incomplete) note(Kind::pod, report.ns, Bearing::verdict);
+  }
+
+  std::map<Bearing, std::set<Kind>> grouped() const {
+    std::map<Bearing, std::set<Kind>> groups;
+    for (const auto& [kind, bearing] : gravest_) groups[bearing].insert(kind);
+    return groups;
+  }
+
+ private:
+  void note(Kind kind, Symbol ns, Bearing bearing) {
+    if (cluster_.knows(kind, ns) || cluster_.gaps.at(kind).cause == Gap::Cause::not_needed) return;
+    Bearing& gravest = gravest_.try_emplace(kind, bearing).first->second;
+    gravest = std::min(gravest, bearing);
+  }
+
+  void note_doubts(const Doubts& doubts, Bearing bearing) {
+    for (const Doubt& doubt : doubts) {
+      if (doubt.unread) note(*doubt.unread, {}, bearing);
+    }
+  }
+
+  void note_pod(const PodReport& entry) {
+    const Pod& pod = *entry.judged;
+    const Decision& decision = entry.decision;
+    const Symbol ns = pod.meta.ns;
+    note_doubts(decision.doubts, Bearing::verdict);
+    note_doubts(entry.aftermath_doubts, Bearing::victims);
+    if (entry.subject == PodReport::Subject::existing && entry.stuck != true) note(Kind::event, ns, Bearing::faults);
+    if (decision.preemption) note(Kind::budget, {}, Bearing::victims);
+
+    // A pod without spread constraints is spread from the others of its Services and its controller.
+    const bool is_spread_by_default =
+        pod.spec.spread.empty() && std::ranges::count_if(decision.nodes, &NodeVerdict::fits) > 1;
+    if (is_spread_by_default) note(Kind::service, ns, Bearing::scores);
+    for (const Kind owner : {Kind::replica_set, Kind::stateful_set, Kind::replication_controller}) {
+      if (is_spread_by_default && pod.is_controlled_by(owner)) note(owner, ns, Bearing::scores);
+    }
+    if (entry.stuck == true) note_what_fixes_need(entry);
+  }
+
+  void note_what_fixes_need(const PodReport& entry) {
+    const Symbol ns = entry.judged->meta.ns;
+    note(Kind::event, ns, Bearing::faults);
+    if (const OwnerReference* owner = top_owner(entry.world, *entry.judged)) {
+      if (const std::optional<Kind> kind = kind_named(owner->kind)) note(*kind, ns, Bearing::fixes);
+    }
+    if (entry.verdict != PodReport::Verdict::unschedulable) return;
+    note(Kind::limit_range, ns, Bearing::fixes);
+    note(Kind::quota, ns, Bearing::fixes);
+    for (const Kind kind : {Kind::priority_class, Kind::budget, Kind::daemon_set}) note(kind, {}, Bearing::fixes);
+  }
+
+  const Cluster& cluster_;
+  std::map<Kind, Bearing> gravest_;
+};
+
+}  // namespace
+
+std::vector<std::string> ways_to_read(const Cluster& cluster, const std::set<Kind>& unread) {
+  std::map<Gap::Cause, std::vector<std::string_view>> plurals;
+  for (const auto& [kind, gap] : cluster.gaps) {
+    if (unread.contains(kind)) plurals[gap.cause].push_back(info(kind).plural);
+  }
+  std::vector<std::string> ways;
+  if (const auto& to_grant = plurals[Gap::Cause::forbidden]; !to_grant.empty()) {
+    ways.push_back(fmt::format("ask for permission to list {} across the cluster", fmt::join(to_grant, ", ")));
+  }
+  if (const auto& to_dump = plurals[Gap::Cause::not_in_files]; !to_dump.empty()) {
+    ways.push_back(fmt::format("add the output of `kubectl get {} -A -o json` to the files", fmt::join(to_dump, ",")));
+  }
+  return ways;
+}
+
+void warn_of_unread_kinds(Report& report) {
+  for (const auto& [bearing, unread] : Bearings(report).grouped()) {
+    std::vector<std::string> kind_names;
+    for (const Kind kind : unread) kind_names.emplace_back(info(kind).name);
+    std::string message = fmt::format("not every {} was read, so {}", listed(kind_names), consequence_of(bearing));
+    for (const std::string& way : ways_to_read(*report.cluster, unread)) message += "; " + way;
+    report.warnings.push_back({"unread-kind", std::move(message)});
+  }
+}
+
+}  // namespace why
