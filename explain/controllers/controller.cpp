@@ -45,8 +45,7 @@ void Controller::begin() {
   const std::vector<const Pod*> pods = pods_of(world(), ref_);
   const auto images = [](const PodSpec& spec) {
     std::set<Symbol> all;
-    for (const Container& container : spec.containers) all.insert(container.image);
-    for (const Container& container : spec.init_containers) all.insert(container.image);
+    for (const Container* container : all_containers(spec)) all.insert(container->image);
     return all;
   };
   const std::set<Symbol> wanted = images(workload().spec.pod_template.spec);

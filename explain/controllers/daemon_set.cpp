@@ -47,8 +47,13 @@ class DaemonSetController final : public Controller {
     stage().result().evaluations += static_cast<std::int64_t>(busy_.size());
     std::erase_if(busy_, [&](Symbol node) { return is_settled(node, unbound[node], limits, changed); });
 
-    const auto at_once = static_cast<std::size_t>(std::max({limits.surge, limits.unavailable, 0}));
-    for (; busy_.size() < at_once && !outdated_.empty(); outdated_.pop_front()) {
+    // Any node without a ready pod uses up maxUnavailable, but only one with two pods uses up maxSurge.
+    const auto uses_the_limit = [&](Symbol node) {
+      return limits.surge == 0 || std::ranges::count_if(pods_on(node, unbound[node]), &Pod::is_active) > 1;
+    };
+    if (changed) return true;
+    std::ptrdiff_t room = std::max(limits.surge, limits.unavailable) - std::ranges::count_if(busy_, uses_the_limit);
+    for (; room > 0 && !outdated_.empty(); --room, outdated_.pop_front()) {
       const Symbol node = outdated_.front();
       if (limits.surge > 0 && !create_on(node)) break;
       for (const Pod* pod : limits.surge > 0 ? std::vector<const Pod*>() : pods_on(node, {})) retire(*pod);
@@ -89,10 +94,17 @@ class DaemonSetController final : public Controller {
     bool any_terminating = false;
     for (const Pod* pod : pods_on(node, unbound)) {
       any_terminating = any_terminating || !pod->is_active();
-      if (pod->is_active()) (is_updated(*pod) || is_exempt(*pod) ? fresh : old) = pod;
+      if (!pod->is_active()) continue;
+      const Pod*& slot = is_updated(*pod) || is_exempt(*pod) ? fresh : old;
+      if (slot == nullptr || !pod->is_ready()) slot = pod;  // Of two old pods, the one that is not ready goes first.
     }
     if (old != nullptr && (!old->is_ready() || (fresh != nullptr && fresh->is_ready()))) {
       retire(*old);
+      changed = true;
+      return false;
+    }
+    if (old != nullptr && fresh != nullptr && limits.surge == 0) {  // Left over from a surge that was called off.
+      retire(*fresh);
       changed = true;
       return false;
     }

@@ -55,9 +55,7 @@ void apply_limit_range_defaults(const WhatIf& world, Pod& pod) {
 }
 
 std::optional<Refusal> limit_range_refusal(const WhatIf& world, const Pod& pod) {
-  std::vector<const Container*> containers;
-  for (const Container& container : pod.spec.containers) containers.push_back(&container);
-  for (const Container& container : pod.spec.init_containers) containers.push_back(&container);
+  const std::vector<const Container*> containers = all_containers(pod.spec);
   const std::vector<const LimitRange*> ranges = world.list<LimitRange>(pod.meta.ns);
   for (const Container* container : containers) {
     for (const auto& [name, limit] : container->resources.limits) {

@@ -119,9 +119,8 @@ class Run {
     for (const Pod* pod : stage_.awaited_victims()) result.obstacles.emplace_back(StuckTerminating{pod});
     for (const Relocation& relocation : scenario_.relocations) {
       for (const Displacement& each : result.displaced) {
-        const bool runs_again =
-            each.replacement != nullptr && each.replacement->is_bound() && !each.replacement_preempts;
-        if (!runs_again && std::ranges::count(relocation.pods, each.pod) > 0) return;
+        const bool found_room = each.runs_again() && !each.replacement_preempts;
+        if (!found_room && std::ranges::count(relocation.pods, each.pod) > 0) return;
       }
     }
     if (!drain_) {

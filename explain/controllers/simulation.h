@@ -39,6 +39,7 @@ struct Scenario {
   std::vector<const Pod*> deleted;  // At the start. Their controllers replace them.
   std::vector<const Pod*> forced;   // Likewise, but gone at once, whatever their node and finalizers.
   std::vector<Relocation> relocations;
+  std::set<ObjectRef> edited_claims;
   std::set<Symbol> opened;                // Nodes that other Pending pods may now fit.
   Symbol pin;                             // The first pod must go to this node.
   bool others_finish_terminating = true;  // Otherwise only the played workloads' pods do.
@@ -52,6 +53,8 @@ struct Displacement {
   bool is_replaced = false;
   const Pod* replacement = nullptr;  // As it ends: bound, or Pending. Null if none was made.
   bool replacement_preempts = false;
+
+  bool runs_again() const { return replacement != nullptr && replacement->is_bound(); }
 };
 
 // How far a workload has come.

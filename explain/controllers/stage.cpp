@@ -139,13 +139,12 @@ bool Stage::create_replacements() {
            if (waits_for_it && world().pod(original.meta.ns, original.meta.name) != nullptr) return false;
            Admitted copy{replacement_for(world(), original)};
            if (!keeps_name) copy.pod.meta.name = fresh_name(original.meta.controller()->name);
+           const Symbol name = copy.pod.meta.name;
            const bool is_bound = copy.pod.is_bound();
            copy.is_replacement = true;
            const bool created = create(std::move(copy), {}, !original.is_ready() && startup_fault(world(), original));
-           if (created && !is_bound) {
-             waiting_.back().replaces = position;
-             result_.displaced[position].replacement = waiting_.back().pod;
-           }
+           if (created && !is_bound) waiting_.back().replaces = position;
+           if (created) result_.displaced[position].replacement = world().pod(original.meta.ns, name);
            return created;
          }) > 0;
 }

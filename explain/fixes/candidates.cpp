@@ -25,6 +25,7 @@ void propose_for_node(const StuckPod& stuck, const NodeVerdict& node, Proposals&
                  [&](const Repelled& e) { propose_for_repulsion(stuck, e, out); },
                  [&](const NoVolumeToBind& e) { propose_for_missing_volume(stuck, node, *e.claim, {}, out); },
                  [&](const NoStorageRoom& e) { propose_for_missing_volume(stuck, node, *e.claim, e.largest, out); },
+                 [&](const DevicesUnavailable& e) { propose_freeing_devices(stuck, e, out); },
                  [](const auto&) {},
              },
              node.blockers[0].evidence);

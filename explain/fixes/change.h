@@ -29,6 +29,7 @@ struct EditBudget {
 };
 struct DeleteBudget {
   ObjectRef target;
+  std::vector<ObjectRef> overlapping;
 };
 struct RaiseQuota {
   ObjectRef target;

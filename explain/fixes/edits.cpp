@@ -25,7 +25,7 @@ void replace_stuck_pods(Plan& plan, const ObjectRef& ref, const Workload& worklo
   const bool replaces_them = ref.kind == Kind::deployment ||
                              (ref.kind == Kind::daemon_set && workload.spec.update_strategy.type != "OnDelete");
   if (replaces_them) return;
-  DeleteStep step;
+  DeleteStep step{.waits = ref.kind != Kind::stateful_set};
   for (const Pod* pod : pods_of(world, ref)) {
     if (!pod->is_active() || (pod->is_bound() && !startup_fault(world, *pod))) continue;
     plan.scenario.deleted.push_back(pod);

@@ -49,6 +49,10 @@ double weight_of(const Evidence& evidence) {
                         [](const AffinityMismatch&) { return 2.0; },
                         [](const VolumeElsewhere&) { return 5.0; },
                         [](const VolumeZoneMismatch&) { return 5.0; },
+                        [](const DevicesUnavailable& e) {
+                          if (e.present == 0) return 4.0;
+                          return e.matching.empty() || std::cmp_less(e.matching.size(), e.wanted) ? 2.5 : 1.0;
+                        },
                         [](const Shortage& e) {
                           const double lacking = 1 - static_cast<double>(e.free) / static_cast<double>(e.wanted);
                           return (e.wanted > e.allocatable ? 2 : 0.6) + (e.allocatable == 0 ? 2 : 0) +

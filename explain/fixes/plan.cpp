@@ -57,6 +57,12 @@ class Planner {
     budget.spec.selector.reset();
     world().put(std::move(budget));
     plan_.steps.emplace_back(DeleteStep{{change.target}});
+    // The controller tells only one of a pod's budgets about it, so the status of the others may be out of date.
+    for (const ObjectRef& other : change.overlapping) {
+      if (other != change.target && world().find<Budget>(other.ns, other.name)->spec.selector) {
+        plan_.steps.emplace_back(WakeControllerStep{other, std::to_string(world().now().seconds)});
+      }
+    }
     return true;
   }
 
@@ -74,6 +80,7 @@ class Planner {
     if (before == nullptr) return false;
     VolumeClaim claim = *before;
     change.edit(claim.spec);
+    plan_.scenario.edited_claims.insert(change.target);
     // All that a stored claim lets one change is a class that it lacks.
     const bool only_gains_class = !before->spec.storage_class && claim.spec.resources == before->spec.resources;
     patch(change.target, claim.meta, PatchMaker::between(before->spec, claim.spec, {"spec"}),
@@ -118,20 +125,21 @@ class Planner {
     WhatIf meanwhile = world();
     Doubts doubts;
     std::map<Symbol, DeleteStep> by_namespace;
-    std::set<ObjectRef> owners;
+    std::vector<ObjectRef> returning_by_name;
     for (const Pod* pod : change.pods) {
       if (is_simulated(*pod) || !meanwhile.contains(*pod) || eviction_obstacle(meanwhile, *pod, doubts)) return false;
       meanwhile.remove_pod(*pod);
-      by_namespace[pod->meta.ns].objects.push_back(ref_to(*pod));
-      const std::optional<ObjectRef> owner = workload_of(world(), *pod);
-      if (owner && owner->kind == Kind::stateful_set)
-        owners.insert(*owner);  // Its pod returns only once the old is gone.
+      DeleteStep& step = by_namespace[pod->meta.ns];
+      step.objects.push_back(ref_to(*pod));
+      if (!pod->is_controlled_by(Kind::stateful_set)) continue;
+      step.waits = false;
+      returning_by_name.push_back(ref_to(*pod));
     }
     if (!doubts.empty()) plan_.unproven_because.emplace_back("no disruption budget forbids the move");
     const bool is_cordoned = world().node(change.node)->node->spec.unschedulable;
     if (!is_cordoned) plan_.steps.emplace_back(CordonStep{change.node, true});
     for (const auto& entry : by_namespace) plan_.steps.emplace_back(entry.second);
-    for (const ObjectRef& owner : owners) plan_.steps.emplace_back(AwaitStep{owner});
+    for (const ObjectRef& pod : returning_by_name) plan_.steps.emplace_back(AwaitMoveStep{pod, change.node});
     if (!is_cordoned) plan_.steps.emplace_back(CordonStep{change.node, false});
     plan_.scenario.relocations.push_back({change.node, change.pods});
     return true;
@@ -144,6 +152,10 @@ class Planner {
       const Pod* pod = world().pod(seen->meta.ns, seen->meta.name);
       if (pod == nullptr || is_simulated(*seen)) return false;
       const bool by_force = seen->meta.terminating();
+      if (!pod->spec.resource_claims.empty()) {
+        plan_.unproven_because.push_back(
+            fmt::format("the devices of {} are released when it has gone", pod->meta.name));
+      }
       DeleteStep& step = steps[{pod->meta.ns, by_force}];
       step.objects.push_back(ref_to(*pod));
       step.force = by_force;

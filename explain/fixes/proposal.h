@@ -58,6 +58,8 @@ void propose_for_selector(const StuckPod& stuck, const NodeVerdict& node, const 
 void propose_for_node_affinity(const StuckPod& stuck, const NodeVerdict& node, const AffinityMismatch& e,
                                Proposals& out);
 void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Proposals& out);
+// For an amount that is absurdly large: "150" for 150m of cpu.
+void propose_smaller_unit(const StuckPod& stuck, Symbol resource, Proposals& out);
 void propose_for_port(const StuckPod& stuck, const PortTaken& e, Proposals& out);
 void propose_for_skew(const StuckPod& stuck, const SkewTooHigh& e, Proposals& out);
 void propose_for_topology_label(const StuckPod& stuck, const MissingTopologyLabel& e, Proposals& out);
@@ -66,6 +68,7 @@ void propose_for_repulsion(const StuckPod& stuck, const Repelled& e, Proposals& 
 // `largest_new` is the most that the claim's class could provision there.
 void propose_for_missing_volume(const StuckPod& stuck, const NodeVerdict& node, const VolumeClaim& claim,
                                 Quantity largest_new, Proposals& out);
+void propose_freeing_devices(const StuckPod& stuck, const DevicesUnavailable& e, Proposals& out);
 // For any blockers that other pods cause: moving or deleting those pods.
 void propose_making_room(const StuckPod& stuck, const NodeVerdict& node, Proposals& out);
 
@@ -82,6 +85,8 @@ bool propose_new_nodes(const StuckPod& stuck, Proposals& out);
 void propose_for_rollout(const Deadlock& deadlock, const ObjectRef& workload, Proposals& out);
 void propose_for_obstacle(const Deadlock& deadlock, const Obstacle& obstacle, Proposals& out);
 
+// For a pod that is refused, or does not start, with "512m" of memory.
+void propose_larger_memory_unit(const Deadlock& deadlock, const Pod& pod, Proposals& out);
 // For pods that are stuck terminating. `home` is the namespace that need not be spelled out.
 Proposal forced_deletion(const WhatIf& world, const std::vector<const Pod*>& pods, Symbol home);
 

@@ -45,7 +45,10 @@ bool could_make_the_list(const std::vector<Solution>& found, const std::vector<P
   for (const Solution& solution : found) {
     const Fix& fix = solution.fix;
     if (fix.harm > harm) continue;
-    if (covers_kinds(wanted, fix) && (fix.proven || wanted.size() == fix.parts.size())) return false;
+    // Where a change is unproven by its nature, so would its variants be.
+    const bool variants_are_no_better =
+        !solution.trial.plan.unproven_because.empty() && wanted.size() == fix.parts.size();
+    if (covers_kinds(wanted, fix) && (fix.proven || variants_are_no_better)) return false;
     no_worse += fix.proven ? 1 : 0;
   }
   // Combinations are for when single changes leave few alternatives.

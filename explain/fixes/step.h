@@ -31,6 +31,8 @@ struct LabelStep {
 struct DeleteStep {
   std::vector<ObjectRef> objects;  // Of one kind and namespace.
   bool force = false;
+  // kubectl may wait for ever for a pod that comes back by name, as a StatefulSet's does, if it misses the gap.
+  bool waits = true;
 };
 struct RollbackStep {
   ObjectRef deployment;
@@ -39,7 +41,13 @@ struct RollbackStep {
 struct AwaitStep {
   ObjectRef workload;
 };
-// Ends a controller's back-off by annotating its object; with `until`, again and again until that has rolled out.
+// Waits until the pod of this name has a node other than `left`.
+struct AwaitMoveStep {
+  ObjectRef pod;
+  Symbol left;
+};
+// Has a controller look at its object at once, by annotating it; with `until`, again and again until that has rolled
+// out.
 struct WakeControllerStep {
   ObjectRef object;
   Symbol stamp;
@@ -51,7 +59,7 @@ struct WakeSchedulerStep {
   std::string selector;
 };
 
-using Step = std::variant<PatchStep, CordonStep, LabelStep, DeleteStep, RollbackStep, AwaitStep, WakeControllerStep,
-                          WakeSchedulerStep>;
+using Step = std::variant<PatchStep, CordonStep, LabelStep, DeleteStep, RollbackStep, AwaitStep, AwaitMoveStep,
+                          WakeControllerStep, WakeSchedulerStep>;
 
 }  // namespace why

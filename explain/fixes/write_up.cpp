@@ -1,6 +1,7 @@
 #include "explain/fixes/write_up.h"
 
 #include "explain/controllers/ownership.h"
+#include "explain/model/display.h"
 #include "explain/model/text.h"
 
 namespace why {
@@ -14,7 +15,7 @@ void add_sentence(std::string& text, const std::string& sentence) {
 void note_displaced(const Trial& trial, Fix& fix) {
   std::map<std::string, std::vector<std::string>> by_fate;
   for (const Displacement& each : trial.outcome.displaced) {
-    const bool is_placed = each.replacement != nullptr && each.replacement->is_bound();
+    const bool is_placed = each.runs_again();
     const std::optional<ObjectRef> owner = workload_of(trial.plan.scenario.world, *each.pod);
     if (owner && trial.plan.scenario.played.contains(*owner)) continue;
     if (each.cause == Displacement::Cause::drained && is_placed) continue;
@@ -23,7 +24,9 @@ void note_displaced(const Trial& trial, Fix& fix) {
         each.pod->spec.volumes, [](const Volume& volume) { return volume.source->empty_dir.has_value(); });
     if (is_placed) fate = loses_data ? "Restarted elsewhere, without emptyDir data" : "Restarted elsewhere";
     by_fate[fate].push_back(full_name(each.pod->meta));
-    if (!is_placed && each.cause != Displacement::Cause::drained) fix.risk = Risk::high;
+    if (is_placed || each.cause == Displacement::Cause::drained) continue;
+    fix.risk = Risk::high;
+    if (each.cause == Displacement::Cause::preempted) fix.harm = std::max(fix.harm, Harm::gives_up);
   }
   for (const auto& [fate, pods] : by_fate)
     add_sentence(fix.tradeoff, fmt::format("{}: {}.", fate, fmt::join(pods, ", ")));
@@ -34,15 +37,15 @@ std::string effect_of(const SearchRequest& request, const Trial& trial) {
   const Goal goal = request.scenario.goal;
   const int desired = outcome.finish.desired;
   const int fewest = outcome.fewest_ready.value_or(0);
-  const std::string at_worst = fewest > 0 && desired > 0
-                                   ? fmt::format(", with at least {} of {} ready", std::min(fewest, desired), desired)
-                                   : "";
-  if (goal == Goal::rollout_completes) return "the rollout finishes" + at_worst;
+  const std::string at_worst = fewest > 0 && desired > 0 ? ", with " + show_fewest_ready(fewest, desired) : "";
+  const bool replaces_pods = outcome.restarted > 0 || request.outlook.start.outdated > 0;
+  if (goal == Goal::rollout_completes && replaces_pods) return "the rollout finishes" + at_worst;
+  if (goal == Goal::rollout_completes) return all_of_them(desired, "pod") + (desired == 1 ? " runs" : " run");
   if (goal != Goal::pod_scheduled) return "the drain finishes" + at_worst;
   if (!request.scenario.pin.empty()) return fmt::format("it then fits on {}", request.scenario.pin);
   if (outcome.restarted > 0)
     return fmt::format("every pod gets a node, after restarting {}{}", counted(outcome.restarted, "pod"), at_worst);
-  if (outcome.placed > 1) return fmt::format("all {} waiting pods get a node", outcome.placed);
+  if (outcome.placed > 1) return all_of_them(outcome.placed, "waiting pod") + " get a node";
   if (outcome.landed.empty()) return "no pod waits";
   return outcome.landed.size() == 1 ? fmt::format("the pod runs on {}", *outcome.landed.begin())
                                     : "the pod gets a node";

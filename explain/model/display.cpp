@@ -4,6 +4,7 @@
 
 #include "explain/model/names.h"
 #include "explain/model/requests.h"
+#include "explain/model/text.h"
 
 namespace why {
 
@@ -22,6 +23,24 @@ std::string show_amount(Symbol resource, std::int64_t amount) {
 
 std::string show_pod(const Pod& pod, Symbol home) {
   return pod.meta.ns == home ? pod.meta.name.str() : full_name(pod.meta);
+}
+
+std::string show_memory_slip(const PodSpec& spec) {
+  for (const Container* container : all_containers(spec)) {
+    for (const ResourceList* amounts : {&container->resources.limits, &container->resources.requests}) {
+      const Quantity written = amounts->get(names::memory);
+      if (const std::optional<std::int64_t> meant = memory_meant(written)) {
+        return fmt::format("container {} has {} of memory, which counts in bytes: was {} meant?", container->name,
+                           written.str(), show_amount(names::memory, *meant));
+      }
+    }
+  }
+  return "";
+}
+
+std::string show_fewest_ready(int fewest, int desired) {
+  if (fewest >= desired) return all_of_them(desired, "pod") + " ready throughout";
+  return fewest == 0 ? "no pod ready for a while" : fmt::format("at least {} of {} ready", fewest, desired);
 }
 
 std::string show_label(Symbol key, Symbol value) {

@@ -12,6 +12,10 @@ std::string show_amount(Symbol resource, std::int64_t amount);
 // The pod's name, with its namespace unless that is `home`.
 std::string show_pod(const Pod& pod, Symbol home);
 
+// "container web asks for 512m of memory, ...: was 512Mi meant?"; empty if no container has such a slip.
+std::string show_memory_slip(const PodSpec& spec);
+// "at least 2 of 3 ready", or "all 3 pods ready throughout".
+std::string show_fewest_ready(int fewest, int desired);
 // "key=value", or `key=""` so that an empty value shows.
 std::string show_label(Symbol key, Symbol value);
 

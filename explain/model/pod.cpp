@@ -2,6 +2,13 @@
 
 namespace why {
 
+std::vector<const Container*> all_containers(const PodSpec& spec) {
+  std::vector<const Container*> all;
+  for (const Container& container : spec.containers) all.push_back(&container);
+  for (const Container& container : spec.init_containers) all.push_back(&container);
+  return all;
+}
+
 bool Pod::is_ready() const {
   const Condition* ready = find_condition(status.conditions, "Ready");
   return ready != nullptr ? ready->status == "True" : status.phase == "Running";

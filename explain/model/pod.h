@@ -73,6 +73,9 @@ struct PodSpec {
   }
 };
 
+// The ordinary containers, then the init containers.
+std::vector<const Container*> all_containers(const PodSpec& spec);
+
 struct ResourceClaimStatusEntry {
   Symbol name;
   Symbol claim_name;  // Empty if no claim was needed.

@@ -202,6 +202,12 @@ std::int64_t amount_of(Symbol resource, Quantity quantity) {
   return resource == names::cpu ? quantity.millis() : quantity.units();
 }
 
+std::optional<std::int64_t> memory_meant(Quantity written) {
+  if (written <= Quantity() || written.units() > 4096) return std::nullopt;
+  if (written.millis() % 1000 != 0) return written.millis() << 20;
+  return written.units() << (written.units() < 64 ? 30 : 20);
+}
+
 Quantity quantity_of(Symbol resource, std::int64_t amount) {
   return resource == names::cpu ? Quantity::of_millis(amount) : Quantity::of_units(amount);
 }

@@ -49,6 +49,10 @@ bool is_extended_resource(Symbol resource);
 std::int64_t amount_of(Symbol resource, Quantity quantity);
 Quantity quantity_of(Symbol resource, std::int64_t amount);
 
+// The bytes that were probably meant by an amount of memory such as "512m", which is half a byte. Nothing for an amount
+// that a container could run in, or for none.
+std::optional<std::int64_t> memory_meant(Quantity written);
+
 // Arithmetic that wraps as Go's does, so that absurd quantities cannot be undefined behaviour.
 inline std::int64_t wrapping_add(std::int64_t left, std::int64_t right) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) + static_cast<std::uint64_t>(right));

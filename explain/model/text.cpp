@@ -59,6 +59,11 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string all_of_them(std::int64_t count, std::string_view noun) {
+  if (count == 1) return fmt::format("its {}", noun);
+  return count == 2 ? fmt::format("both {}s", noun) : fmt::format("all {}", counted(count, noun));
+}
+
 std::string some_of(const std::vector<std::string>& items, std::size_t limit) {
   if (items.size() <= limit) return fmt::format("{}", fmt::join(items, ", "));
   const auto end = items.begin() + static_cast<std::ptrdiff_t>(limit);

@@ -26,6 +26,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 // "1 pod", "2 pods".
 std::string counted(std::int64_t count, std::string_view noun);
 
+// "its pod", "both pods", "all 3 pods".
+std::string all_of_them(std::int64_t count, std::string_view noun);
 // "a, b, c, +4": at most `limit` items.
 std::string some_of(const std::vector<std::string>& items, std::size_t limit = 3);
 

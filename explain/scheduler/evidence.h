@@ -154,7 +154,9 @@ struct DevicesUnavailable {
   std::vector<Symbol> matching;                                // Device names.
   std::vector<std::pair<Symbol, const ResourceClaim*>> taken;  // Those of them that another claim holds.
   Symbol constraint;                                           // The attribute, if enough are free but do not agree.
-  bool contested = false;  // Enough are free, but the pod's other requests need them too.
+  bool contested = false;         // Enough are free, but the pod's other requests need them too.
+  std::vector<Symbol> unmatched;  // The devices of the class that the request's own selectors turn down.
+  const DeviceDemand* demand = nullptr;
 };
 struct AllocationElsewhere {
   const ResourceClaim* claim = nullptr;

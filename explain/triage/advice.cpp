@@ -2,6 +2,7 @@
 
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
+#include "explain/model/text.h"
 #include "explain/scheduler/reasons.h"
 
 namespace why {
@@ -45,10 +46,9 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
                                show_amount(e.resource, e.wanted), e.resource);
           },
           [](const TooManyVolumes& e) {
-            return e.wanted > e.limit
-                       ? fmt::format("use at most {} volumes of {} in one pod, or nodes that attach more", e.limit,
-                                     e.driver)
-                       : fmt::format("detach volumes of {} that nothing uses, or add a node", e.driver);
+            return e.wanted > e.limit ? fmt::format("use at most {} of {} in one pod, or nodes that attach more",
+                                                    counted(e.limit, "volume"), e.driver)
+                                      : fmt::format("detach volumes of {} that nothing uses, or add a node", e.driver);
           },
           [](const DriverMissing& e) { return fmt::format("install the CSI driver {} on the nodes", e.driver); },
           [](const NoVolumeToBind& e) {
@@ -80,6 +80,11 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
           },
           [](const AllocationElsewhere& e) {
             return fmt::format("make room on the node where the claim {} has its devices", e.claim->meta.name);
+          },
+          [](const NoAffinePod& e) {
+            return e.any_elsewhere || !e.term->selector
+                       ? std::string()
+                       : fmt::format("start a pod with {}, which it must run near", e.term->selector->str());
           },
           [](const auto&) { return std::string(); },
       },

@@ -4,15 +4,19 @@
 
 namespace why {
 
+bool is_from_karpenter(const Event& event) {
+  return event.reason == "Nominated" ||
+         (event.reason == "FailedScheduling" &&
+          (event.reporter() == "karpenter" || event.message.view().starts_with("Failed to schedule pod,")));
+}
+
 AutoscalerWord autoscaler_word(const Cluster& cluster, const Pod& pod) {
   constexpr std::int64_t provisioning_patience = 900;  // Seconds; after that both give a node up themselves.
   AutoscalerWord word;
   std::set<Symbol> nominations;
   for (const Event* event : events_about(cluster, Kind::pod, pod.meta)) {
     const Symbol reason = event->reason;
-    // Karpenter reuses the scheduler's reason for its own failures.
-    const bool by_karpenter = reason == "Nominated" || (reason == "FailedScheduling" &&
-                                                        event->message.view().starts_with("Failed to schedule pod,"));
+    const bool by_karpenter = is_from_karpenter(*event);
     if (!by_karpenter && reason != "TriggeredScaleUp" && reason != "NotTriggerScaleUp" && reason != "FailedScaleUp")
       continue;
     if (reason == "Nominated") nominations.insert(event->message);

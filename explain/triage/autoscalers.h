@@ -14,4 +14,7 @@ struct AutoscalerWord {
 
 AutoscalerWord autoscaler_word(const Cluster& cluster, const Pod& pod);
 
+// Karpenter reuses the scheduler's reason, FailedScheduling, for its own failures.
+bool is_from_karpenter(const Event& event);
+
 }  // namespace why

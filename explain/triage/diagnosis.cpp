@@ -3,6 +3,7 @@
 #include "explain/controllers/health.h"
 #include "explain/controllers/ownership.h"
 #include "explain/model/names.h"
+#include "explain/triage/autoscalers.h"
 #include "explain/triage/inquiry.h"
 
 // The verdict on one pod.
@@ -22,14 +23,18 @@ bool is_served(const Cluster& cluster, Symbol scheduler_name) {
   });
 }
 
+bool has_scheduling_event(const Cluster& cluster, const Pod& pod) {
+  return std::ranges::any_of(events_about(cluster, Kind::pod, pod.meta), [](const Event* event) {
+    return (event->reason == "FailedScheduling" && !is_from_karpenter(*event)) || event->reason == "Scheduled";
+  });
+}
+
 bool is_untouched(const PodReport& entry) {
   const Pod& pod = *entry.pod;
   const bool is_old =
       pod.meta.created.is_set() && entry.world.now().seconds - pod.meta.created.seconds > scheduler_patience;
   if (!is_old || entry.subject != PodReport::Subject::existing || entry.recorded != nullptr) return false;
-  return std::ranges::none_of(events_about(entry.world.cluster(), Kind::pod, pod.meta), [](const Event* event) {
-    return event->reason == "FailedScheduling" || event->reason == "Scheduled";
-  });
+  return !has_scheduling_event(entry.world.cluster(), pod);
 }
 
 // The scheduler calls a pod unschedulable while its victims are leaving, but it has preempted and only waits.
@@ -70,10 +75,14 @@ void judge_unbound(const Inquiry& inquiry, PodReport& entry) {
   if (auto preemption = preemption_under_way(inquiry, entry)) decision.preemption = std::move(preemption);
   const bool is_held = decision.outcome == Decision::Outcome::gated;
   const bool has_profile = inquiry.scheduler.profile_for(pod) != nullptr;
+  const Cluster& cluster = entry.world.cluster();
+  const bool lacks_scheduler =
+      has_profile ? is_untouched(entry)
+                  : !is_served(cluster, pod.spec.scheduler_name) && !has_scheduling_event(cluster, pod);
   entry.stuck = true;
   if (is_held) {
     entry.verdict = Verdict::gated;
-  } else if (has_profile ? is_untouched(entry) : !is_served(entry.world.cluster(), pod.spec.scheduler_name)) {
+  } else if (lacks_scheduler) {
     entry.verdict = Verdict::no_scheduler;
     decision.message.reset();
     decision.preemption.reset();

@@ -33,6 +33,19 @@ void take_stock(Inquiry& inquiry, DrainReport& entry) {
       {"emptydir-data", fmt::format("the drain deletes the emptyDir data of {}", some_of(with_data, 10))});
 }
 
+void warn_of_returning_pods(Report& report, const DrainReport& entry) {
+  std::vector<std::string> returning;
+  for (const Displacement& each : entry.forecast.displaced) {
+    if (each.replacement != nullptr && std::ranges::count(entry.nodes, each.replacement->spec.node_name) > 0) {
+      returning.push_back(full_name(each.pod->meta));
+    }
+  }
+  if (returning.empty()) return;
+  report.warnings.push_back(
+      {"returns-to-drained-node",
+       fmt::format("the cordon does not keep the replacement of {} off what is drained", some_of(returning, 10))});
+}
+
 DrainReport::Verdict drain_verdict(const Report& report, const DrainReport& entry) {
   using DrainVerdict = DrainReport::Verdict;
   const Forecast& outlook = entry.forecast;
@@ -61,6 +74,7 @@ void triage_drain(Inquiry& inquiry, std::vector<Symbol> nodes) {
   Scenario scenario{.world = inquiry.world, .goal = Goal::drain_clean, .drained = nodes};
   DrainReport entry{nodes, forecast(inquiry.scheduler, scenario)};
   take_stock(inquiry, entry);
+  warn_of_returning_pods(inquiry.report, entry);
   entry.pods = report_held_pods(inquiry, inquiry.world, entry.forecast);
   entry.verdict = drain_verdict(inquiry.report, entry);
   if (entry.verdict != DrainReport::Verdict::unknown) entry.stuck = entry.verdict != DrainReport::Verdict::clean;

@@ -1,5 +1,7 @@
 #include "explain/controllers/claims.h"
 #include "explain/controllers/ownership.h"
+#include "explain/model/display.h"
+#include "explain/model/text.h"
 #include "explain/triage/advice.h"
 #include "explain/triage/inquiry.h"
 
@@ -89,9 +91,38 @@ void triage_written_pod(Inquiry& inquiry, Scenario scenario, const Forecast& out
   add_advice(entry, entry.remedies);
 }
 
+// A template is read only in part, so one that looks unchanged may not be.
+void warn_of_templates(Inquiry& inquiry, const Cluster& manifest) {
+  std::vector<Warning>& warnings = inquiry.report.warnings;
+  std::vector<std::string> unchanged;
+  const auto has_same_image = [](const Container* left, const Container* right) { return left->image == right->image; };
+  manifest.for_each_table([&]<class T>(const Table<T>& table) {
+    if constexpr (std::is_base_of_v<Workload, T>) {
+      for (const T* written : table.sorted) {
+        const ObjectRef ref = ref_to(*written);
+        const PodSpec& spec = written->spec.pod_template.spec;
+        const Workload* stored = inquiry.world.workload(ref);
+        if (stored != nullptr &&
+            std::ranges::equal(all_containers(spec), all_containers(stored->spec.pod_template.spec), has_same_image)) {
+          unchanged.push_back(ref.str());
+        }
+        if (const std::string slip = show_memory_slip(spec); !slip.empty()) {
+          warnings.push_back({"memory-unit", fmt::format("in {}, {}", ref.str(), slip)});
+        }
+      }
+    }
+  });
+  if (unchanged.empty()) return;
+  warnings.push_back(
+      {"rollout-assumed", fmt::format("the file keeps the images of {}; a rollout is assumed, though none "
+                                      "starts unless something in the template differs",
+                                      some_of(unchanged))});
+}
+
 }  // namespace
 
 void triage_manifest(Inquiry& inquiry, const Cluster& manifest) {
+  warn_of_templates(inquiry, manifest);
   add_supporting_objects(inquiry, manifest);
   std::vector<std::function<Scenario()>> pending;
   manifest.for_each_table([&]<class T>(const Table<T>& table) {

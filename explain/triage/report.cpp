@@ -8,6 +8,12 @@ std::optional<bool> PodReport::agrees() const {
   return verdict != Verdict::fits;
 }
 
+int Report::count_of(const std::vector<std::size_t>& positions) const {
+  int count = 0;
+  for (const std::size_t position : positions) count += pods[position].count;
+  return count;
+}
+
 Stuck Report::stuck() const {
   std::set<Stuck> states;
   for (const PodReport& each : pods) states.insert(each.stuck);

@@ -72,6 +72,8 @@ struct Report {
   std::vector<WorkloadReport> workloads;
   std::vector<DrainReport> drains;
 
+  // How many pods the entries at these positions stand for.
+  int count_of(const std::vector<std::size_t>& positions) const;
   // True if any entry is stuck; else unknown if any is; else false.
   Stuck stuck() const;
 };

@@ -1,4 +1,6 @@
 #include "explain/controllers/ownership.h"
+
+#include <numeric>
 #include "explain/triage/inquiry.h"
 
 // Everything that is stuck in a namespace or a cluster.
@@ -50,6 +52,24 @@ void survey_pods(Inquiry& inquiry, const std::vector<const Pod*>& pods) {
   for (std::size_t i = first; i < report.pods.size(); ++i) find_pod_fixes(inquiry, report.pods[i]);
 }
 
+void put_largest_first(Report& report) {
+  std::vector<std::size_t> order(report.pods.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>{}, [&](std::size_t position) { return report.pods[position].count; });
+  std::vector<PodReport> pods;
+  std::vector<std::size_t> moved_to(order.size());
+  for (const std::size_t position : order) {
+    moved_to[position] = pods.size();
+    pods.push_back(std::move(report.pods[position]));
+  }
+  report.pods = std::move(pods);
+  for (WorkloadReport& entry : report.workloads) {
+    for (std::size_t& position : entry.pods) position = moved_to[position];
+  }
+  std::ranges::stable_sort(report.workloads, std::greater<>{},
+                           [&](const WorkloadReport& entry) { return report.count_of(entry.pods); });
+}
+
 }  // namespace
 
 void triage_everything(Inquiry& inquiry) {
@@ -79,6 +99,7 @@ void triage_everything(Inquiry& inquiry) {
     }
     survey_pods(inquiry, pods);
   }
+  put_largest_first(inquiry.report);
 }
 
 }  // namespace why

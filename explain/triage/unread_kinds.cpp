@@ -108,7 +108,10 @@ void warn_of_unread_kinds(Report& report) {
   for (const auto& [bearing, unread] : Bearings(report).grouped()) {
     std::vector<std::string> kind_names;
     for (const Kind kind : unread) kind_names.emplace_back(info(kind).name);
-    std::string message = fmt::format("not every {} was read, so {}", listed(kind_names), consequence_of(bearing));
+    const auto is_partly_read = [&](Kind kind) { return !report.cluster->gaps.at(kind).known_namespaces.empty(); };
+    std::string message =
+        fmt::format("{} objects were not read{}, so {}", listed(kind_names),
+                    std::ranges::any_of(unread, is_partly_read) ? " in every namespace" : "", consequence_of(bearing));
     for (const std::string& way : ways_to_read(*report.cluster, unread)) message += "; " + way;
     report.warnings.push_back({"unread-kind", std::move(message)});
   }

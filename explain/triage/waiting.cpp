@@ -18,6 +18,29 @@ Fix waiting_for(const std::string& what, std::string assumption) {
           .assumptions = {std::move(assumption)}};
 }
 
+// A provisioner takes seconds, so a new claim of which nothing bad is known needs only time.
+std::optional<Fix> waiting_for_a_volume(const PodReport& entry) {
+  constexpr std::int64_t provisioner_patience = 120;  // Seconds.
+  const WhatIf& world = entry.world;
+  const auto is_being_provisioned = [&](const Blocker& blocker) {
+    const auto* e = blocker.as<UnusableClaim>();
+    if (e == nullptr || e->why != UnusableClaim::Why::unbound || !e->claim->spec.volume_name.empty()) return false;
+    const auto* storage_class = world.find<StorageClass>({}, e->claim->class_name());
+    const std::vector<const Event*> events = events_about(world.cluster(), Kind::volume_claim, e->claim->meta);
+    const auto is_progress = [](const Event* event) { return event->reason == "Provisioning"; };
+    const auto is_failure = [](const Event* event) { return event->reason == "ProvisioningFailed"; };
+    return storage_class != nullptr && storage_class->can_provision() && std::ranges::any_of(events, is_progress) &&
+           std::ranges::none_of(events, is_failure) &&
+           world.now().seconds - e->claim->meta.created.seconds <= provisioner_patience;
+  };
+  const std::vector<Blocker>& blockers = entry.decision.blockers;
+  const bool has_room =
+      std::ranges::any_of(entry.decision.nodes, [](const NodeVerdict& node) { return node.blockers.empty(); });
+  if (blockers.empty() || !has_room || !std::ranges::all_of(blockers, is_being_provisioned)) return std::nullopt;
+  return waiting_for(fmt::format("the volume of the claim {} is being made", blockers[0].as<UnusableClaim>()->name),
+                     "the provisioner makes the volume where the pod can reach it");
+}
+
 std::optional<Fix> waiting_for_the_cluster(const Inquiry& inquiry, const PodReport& entry) {
   const std::optional<ObjectRef> workload = workload_of(entry.world, *entry.pod);
   if (entry.world.terminating_pods().empty() && !workload) return std::nullopt;
@@ -44,9 +67,9 @@ std::optional<Fix> waiting_for_the_cluster(const Inquiry& inquiry, const PodRepo
 void add_waiting_fix(const Inquiry& inquiry, const PodReport& entry, Remedies& remedies) {
   if (entry.verdict != PodReport::Verdict::unschedulable || entry.subject != PodReport::Subject::existing) return;
   const AutoscalerWord word = autoscaler_word(entry.world.cluster(), *entry.pod);
-  std::optional<Fix> fix = word.is_adding_a_node
-                               ? waiting_for(fmt::format("{} is adding a node for it", word.name), "the node starts")
-                               : waiting_for_the_cluster(inquiry, entry);
+  std::optional<Fix> fix = waiting_for_a_volume(entry);
+  if (word.is_adding_a_node) fix = waiting_for(fmt::format("{} is adding a node for it", word.name), "the node starts");
+  if (!fix) fix = waiting_for_the_cluster(inquiry, entry);
   if (!fix) return;
   remedies.fixes.insert(remedies.fixes.begin(), std::move(*fix));
   if (remedies.fixes.size() > most_fixes_shown) remedies.fixes.pop_back();

@@ -55,6 +55,10 @@ std::string claim_trouble(const UnusableClaim& e, const WhatIf& world) {
     case Why::being_deleted: return "is being deleted";
     case Why::not_owned: return "belongs to another pod, so this one's ephemeral volume cannot have that name";
     case Why::lost:
+      if (world.find<PersistentVolume>({}, e.claim->spec.volume_name) == nullptr && world.knows(Kind::volume)) {
+        return fmt::format("has lost its volume {}, which no longer exists", e.claim->spec.volume_name);
+      }
+      return fmt::format("is marked Lost: its volume {} is not bound to it", e.claim->spec.volume_name);
     case Why::volume_missing:
       return fmt::format("is bound to the volume {}, which does not exist", e.claim->spec.volume_name);
     case Why::unbound: break;
@@ -98,22 +102,22 @@ Phrase device_claim_phrase(const UnusableDeviceClaim& e) {
 }
 
 Phrase devices_phrase(const DevicesUnavailable& e) {
-  std::vector<std::string> matching;
+  const std::vector<std::string> matching(e.matching.begin(), e.matching.end());
+  const std::vector<std::string> unmatched(e.unmatched.begin(), e.unmatched.end());
   std::vector<std::string> taken;
-  for (const Symbol name : e.matching) matching.push_back(name.str());
   for (const auto& [device, claim] : e.taken) {
     const std::vector<ClaimConsumer>& users = claim->status.reserved_for;
     taken.push_back(fmt::format("{} by claim {}{}", device, full_name(claim->meta),
                                 users.empty() ? "" : fmt::format(" for pod {}", users[0].name)));
   }
-  std::string label = "too few devices free";
+  std::string label = e.constraint.empty() ? "too few devices free" : "devices do not agree";
   std::string state = fmt::format("{} of the node's {} match ({})", matching.size(), e.present, some_of(matching));
   if (e.present == 0) {
     label = "no devices";
     state = "the node has none";
   } else if (matching.empty()) {
     label = "no matching device";
-    state = fmt::format("none of the node's {} matches its selectors", e.present);
+    state = fmt::format("its selectors turn down all that the node has ({})", some_of(unmatched));
   }
   if (!taken.empty()) state += fmt::format("; taken: {}", some_of(taken));
   if (!e.constraint.empty()) state += fmt::format("; too few of the free ones agree on {}", e.constraint);
@@ -128,6 +132,7 @@ Phrase devices_phrase(const DevicesUnavailable& e) {
            {"wanted", e.wanted},
            {"present", e.present},
            {"matching", matching},
+           {"unmatched", unmatched},
            {"taken", taken}}};
 }
 

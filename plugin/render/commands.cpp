@@ -97,13 +97,22 @@ class Speller {
   Commands operator()(const DeleteStep& step) const {
     std::string command = in(step.objects[0]) + " delete";
     for (const ObjectRef& object : step.objects) command += " " + shell_word(object.str());
-    return {command + (step.force ? " --force --grace-period=0 --ignore-not-found" : " --ignore-not-found")};
+    if (step.force) command += " --force --grace-period=0";
+    if (!step.waits) command += " --wait=false";
+    return {command + " --ignore-not-found"};
   }
   Commands operator()(const RollbackStep& step) const {
     return {fmt::format("{} rollout undo {} --to-revision={}", in(step.deployment), shell_word(step.deployment.str()),
                         step.revision)};
   }
   Commands operator()(const AwaitStep& step) const { return {status(step.workload, "5m")}; }
+  Commands operator()(const AwaitMoveStep& step) const {
+    return {
+        fmt::format("for i in $(seq 600); do {} get {} --ignore-not-found -o jsonpath='{{.spec.nodeName}}' | "
+                    "grep -qvFx -e {} && break; sleep 1; done",
+                    in(step.pod), shell_word(step.pod.str()), shell_word(step.left))};
+  }
+
   Commands operator()(const WakeControllerStep& step) const {
     const std::string annotate = fmt::format("{} annotate {} --overwrite why-pending/retry={}", in(step.object),
                                              shell_word(step.object.str()), step.stamp);

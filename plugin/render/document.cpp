@@ -132,7 +132,7 @@ class DocumentWriter {
   }
 
   static Json move(const Displacement& each) {
-    const bool is_placed = each.replacement != nullptr && each.replacement->is_bound();
+    const bool is_placed = each.runs_again();
     std::string_view fate = each.is_replaced ? "pending" : "gone";
     if (is_placed) fate = each.replacement_preempts ? "preempts" : "fits";
     return {{"pod", full_name(each.pod->meta)},

@@ -11,6 +11,7 @@
 #include "explain/triage/autoscalers.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/request_notes.h"
+#include "plugin/render/summaries.h"
 
 namespace why {
 namespace {
@@ -114,6 +115,13 @@ struct Annotator {
     }
     return "";
   }
+  std::string operator()(const DevicesUnavailable& e) const {
+    if (e.unmatched.empty()) return "";
+    std::vector<std::string> expressions;
+    for (const DeviceSelector& selector : e.demand->selectors) expressions.push_back(selector.cel.expression.str());
+    return fmt::format("Request {} selects devices by {}.", e.request, listed(expressions));
+  }
+
   std::string operator()(const UnusableClaim& e) const { return claim_event(e.claim); }
   std::string operator()(const NoVolumeToBind& e) const { return claim_event(e.claim); }
 
@@ -175,6 +183,9 @@ std::vector<std::string> notes_on(const PodReport& entry, const Report& report) 
       if (!is_echo(blocker, (*chosen)->blockers)) annotate(blocker, (*chosen)->node);
     }
   }
+  const bool is_in_summary = entry.obstacle && std::holds_alternative<StartupFault>(*entry.obstacle);
+  const std::string slip = is_in_summary ? "" : show_memory_slip(entry.judged->spec);
+  if (!slip.empty()) notes.push_back(capitalised(slip));
   add_event_notes(entry, notes);
   return notes;
 }

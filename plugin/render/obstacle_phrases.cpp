@@ -1,20 +1,10 @@
 #include "explain/controllers/health.h"
+#include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "plugin/render/phrases.h"
 
 namespace why {
 namespace {
-
-// Memory written as "512m" is half a byte. The scheduler does not mind, but no container starts with it.
-std::string memory_slip(const Pod& pod) {
-  for (const Container& container : pod.spec.containers) {
-    const Quantity limit = container.resources.limits.get(names::memory);
-    if (limit.is_zero() || limit.units() > 1000) continue;
-    return fmt::format("; the memory limit of {} is {}, a few bytes at most: was {}Mi meant?", container.name,
-                       limit.str(), limit.millis() % 1000 == 0 ? limit.units() : limit.millis());
-  }
-  return "";
-}
 
 Phrase fault_phrase(const StartupFault& e, const WhatIf& world) {
   using What = StartupFault::What;
@@ -54,9 +44,11 @@ Phrase fault_phrase(const StartupFault& e, const WhatIf& world) {
   const std::string age =
       e.seen.is_set() ? fmt::format(", {} ago", show_duration(world.now().seconds - e.seen.seconds)) : "";
   if (!e.reason.empty()) detail += fmt::format(" ({}{}{}{})", e.reason, age, e.message.empty() ? "" : ": ", e.message);
+  if (const std::string slip = show_memory_slip(pod.spec); !slip.empty() && e.what != What::image)
+    detail += "; " + slip;
   return {"startup-fault",
           words.first,
-          detail + (e.what == What::image ? "" : memory_slip(pod)),
+          detail,
           {{"pod", full_name(pod.meta)},
            {"node", node.str()},
            {"container", e.container.str()},

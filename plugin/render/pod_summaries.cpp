@@ -5,9 +5,9 @@
 #include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "explain/triage/advice.h"
+#include "explain/triage/unread_kinds.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
-#include "explain/triage/unread_kinds.h"
 
 namespace why {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "explain/controllers/controller.h"
 #include "explain/controllers/ownership.h"
+#include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "plugin/render/phrases.h"
 
@@ -56,6 +57,17 @@ std::string what_holds_it(const Forecast& outlook, const std::vector<std::size_t
   return fmt::format("{} {}. {}", who, trouble, cause);
 }
 
+std::string how_it_ends_well(const Forecast& drain) {
+  if (drain.displaced.empty()) return " has nothing to evict.";
+  std::vector<std::string> lost;
+  for (const Displacement& each : drain.displaced) {
+    if (!each.is_replaced) lost.push_back(full_name(each.pod->meta));
+  }
+  if (!lost.empty()) return fmt::format(" will finish, but no controller brings back {}.", some_of(lost));
+  return fmt::format(" will finish, and {} again.", all_of_them(std::ssize(drain.displaced), "pod") +
+                                                        (drain.displaced.size() == 1 ? " runs" : " run"));
+}
+
 std::string joined(std::vector<std::string> sentences) {
   std::erase(sentences, "");
   return fmt::format("{}", fmt::join(sentences, " "));
@@ -93,7 +105,7 @@ std::string headline_of(const WorkloadReport& entry) {
   const Progress& start = outlook.start;
   const Progress& finish = outlook.finish;
   const std::string name = entry.ref.str();
-  const std::string now = fmt::format("{} of {} pods ready", start.ready, start.desired);
+  const std::string now = fmt::format("{} of {} ready", start.ready, counted(start.desired, "pod"));
   const bool is_rollout = start.outdated > 0;
   if (entry.verdict == WorkloadVerdict::complete) return fmt::format("{} is complete: {}.", name, now);
   if (entry.verdict == WorkloadVerdict::paused)
@@ -102,17 +114,20 @@ std::string headline_of(const WorkloadReport& entry) {
     return fmt::format("{} {}: {} now.", name, outlook.varies ? "may finish, or may stall" : "cannot be judged", now);
   if (entry.verdict == WorkloadVerdict::progressing) {
     const std::string_view will = entry.is_hypothetical ? "would" : "will";
-    if (!is_rollout) return fmt::format("{} {} run: all {} get a node.", name, will, counted(start.desired, "pod"));
-    return fmt::format("The rollout of {} {} finish, with at least {} of {} pods ready.", name, will,
-                       std::min(outlook.fewest_ready.value_or(0), start.desired), start.desired);
+    if (start.desired == 0) return fmt::format("{} {} be left with no pods, as asked.", name, will);
+    if (!is_rollout) {
+      return fmt::format("{} {} run: there is room for {}.", name, will, all_of_them(start.desired, "pod"));
+    }
+    return fmt::format("The rollout of {} {} finish, with {}.", name, will,
+                       show_fewest_ready(outlook.fewest_ready.value_or(0), start.desired));
   }
   const bool is_there = outlook.placed == 0 && outlook.restarted == 0 && !entry.is_hypothetical;
   const std::string_view stalls = entry.is_hypothetical ? "would stall" : "will stall";
   if (!is_rollout)
-    return fmt::format("{} {} at {} of {} pods ready.", name, is_there ? "is stuck" : stalls, finish.ready,
-                       finish.desired);
-  return fmt::format("The rollout of {} {} at {} of {} pods updated, with {} ready to serve.", name,
-                     is_there ? "is deadlocked" : stalls, finish.updated, finish.desired, finish.ready);
+    return fmt::format("{} {} at {} of {} ready.", name, is_there ? "is stuck" : stalls, finish.ready,
+                       counted(finish.desired, "pod"));
+  return fmt::format("The rollout of {} {} at {} of {} updated, with {} ready to serve.", name,
+                     is_there ? "is deadlocked" : stalls, finish.updated, counted(finish.desired, "pod"), finish.ready);
 }
 
 std::string summary_of(const WorkloadReport& entry, const Report& report) {
@@ -143,12 +158,8 @@ std::string summary_of(const DrainReport& entry, const Report& report) {
   const std::string drain = fmt::format("The drain of {}", nodes.size() > 3 ? some_of(nodes) : listed(nodes));
   const std::string held = entry.pods.empty() ? "" : what_holds_it(outlook, entry.pods, report);
   const std::string obstacle = outlook.obstacles.empty() ? "" : phrase_of(outlook.obstacles[0], outlook.end).detail;
-  const auto moved = static_cast<std::int64_t>(outlook.displaced.size());
   switch (entry.verdict) {
-    case DrainReport::Verdict::clean:
-      return moved == 0 ? drain + " has nothing to evict."
-                        : fmt::format("{} will finish, and {}.", drain,
-                                      moved == 1 ? "its pod runs again" : fmt::format("all {} pods run again", moved));
+    case DrainReport::Verdict::clean: return drain + how_it_ends_well(outlook);
     case DrainReport::Verdict::strands:
       return joined({fmt::format("{} will finish, but leave {} without a node.", drain,
                                  counted(std::max<std::int64_t>(std::ssize(outlook.stranded), 1), "pod")),

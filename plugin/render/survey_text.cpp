@@ -21,8 +21,7 @@ std::map<std::string, std::vector<Item>> items_by_cause(const Report& report) {
     return report.ns.empty() ? fmt::format("{} in {}", ref.str(), ref.ns) : ref.str();
   };
   for (const WorkloadReport& entry : report.workloads) {
-    Item item{name_of_object(entry.ref), summary_of(entry, report), 0, &entry.remedies};
-    for (const std::size_t position : entry.pods) item.pods += report.pods[position].count;
+    Item item{name_of_object(entry.ref), summary_of(entry, report), report.count_of(entry.pods), &entry.remedies};
     told.insert(entry.pods.begin(), entry.pods.end());
     const std::vector<Obstacle>& obstacles = entry.forecast.obstacles;
     const std::string cause = obstacles.empty() ? "cannot tell" : phrase_of(obstacles[0], entry.forecast.end).label;

@@ -14,8 +14,15 @@ namespace {
 
 using Style = Page::Style;
 
-constexpr std::size_t screen_lines = 40;  // Past these, only the first two fixes are spelled out.
-constexpr std::size_t most_rows = 12;
+constexpr std::size_t screen_lines = 40;
+
+// A sentence, with a space before it; empty if the pod's trouble is not with the nodes.
+std::string nearest_node(const PodReport* held) {
+  if (held == nullptr || !held->decision.blockers.empty()) return "";
+  const std::vector<NodeGroup> groups = group_nodes(held->decision.nodes);
+  if (groups.empty() || groups[0][0]->blockers.empty()) return "";
+  return fmt::format(" The nearest node is {}: {}.", groups[0][0]->node->meta.name, labels_of(*groups[0][0], *held));
+}
 
 class TextWriter {
  public:
@@ -86,38 +93,14 @@ class TextWriter {
     recorded_message(entry, false);
   }
 
-  void no_proven_fix(const PodReport* held) {
-    page_.write("No fix could be proven.", Style::warning);
-    const std::vector<NodeGroup> groups =
-        held != nullptr ? group_nodes(held->decision.nodes) : std::vector<NodeGroup>();
-    if (groups.empty() || groups[0][0]->blockers.empty() || !held->decision.blockers.empty() ||
-        !report_.on_node.empty())
-      return;
-    page_.write(
-        fmt::format("The nearest node is {}: {}.", groups[0][0]->node->meta.name, labels_of(*groups[0][0], *held)));
-  }
-
   void remedies(const Remedies& all, bool is_expected, const PodReport* held) {
     page_.gap();
-    if (is_expected &&
-        std::ranges::none_of(all.fixes, [](const Fix& each) { return each.proven || each.harm == Harm::none; }))
-      no_proven_fix(held);
-    const bool has_advice = !all.fixes.empty() && all.fixes.back().kind == "advice";
-    if (has_advice) page_.write(fmt::format("Advice, not simulated: {}.", all.fixes.back().summary), Style::bold);
-    if (all.fixes.size() > (has_advice ? 1U : 0U)) {
-      const Time now = report_.cluster->observed_at;
-      page_.write(fmt::format("Fixes, simulated{}{}:", now.is_set() ? " on the cluster as of " + now.str() : "",
-                              origin_.context.empty() ? "" : fmt::format(" (context {})", origin_.context)));
+    const auto settles_it = [](const Fix& each) { return each.proven || each.harm == Harm::none; };
+    if (is_expected && std::ranges::none_of(all.fixes, settles_it)) {
+      page_.write("No fix could be proven." + nearest_node(report_.on_node.empty() ? held : nullptr), Style::warning);
     }
-    for (std::size_t i = 0; i < all.fixes.size() && all.fixes[i].kind != "advice"; ++i) {
-      if (i >= 2 && !wide_ && page_.lines() - start_ + 4 > screen_lines) {
-        page_.write(fmt::format("{} more with -o wide.", all.fixes.size() - i), Style::faint);
-        break;
-      }
-      write_fix(page_, origin_, all.fixes[i], fmt::format("{}. ", i + 1));
-    }
-    if (!all.wont_help.empty()) page_.write(fmt::format("Will not help: {}.", fmt::join(all.wont_help, "; ")));
-    if (all.truncated) page_.write("The search stopped at its limit of work, so other fixes may exist.", Style::faint);
+    const std::optional<std::size_t> last_line = wide_ ? std::nullopt : std::optional(start_ + screen_lines);
+    write_remedies(page_, origin_, report_.cluster->observed_at, all, last_line);
   }
 
   void pod(const PodReport& entry) {
@@ -170,42 +153,8 @@ class TextWriter {
   }
 
   void drain(const DrainReport& entry) {
-    const Forecast& outlook = entry.forecast;
     begin(summary_of(entry, report_), entry.stuck);
-    std::vector<std::pair<std::string, std::string>> rows;
-    std::set<std::string> told;
-    for (const Obstacle& obstacle : outlook.obstacles) {
-      const Phrase phrase = phrase_of(obstacle, outlook.end);
-      const bool is_new = told.insert(phrase.label).second;
-      if (is_new && told.size() > 1 && told.size() <= most_rows && phrase.kind != "refusal")
-        page_.write(fmt::format("Also, {}.", phrase.detail));
-      for (const auto& [name, fact] : phrase.facts) {
-        if (name == "pod") rows.emplace_back(std::get<std::string>(fact), phrase.label);
-        for (const std::string& pod :
-             name == "pods" ? std::get<std::vector<std::string>>(fact) : std::vector<std::string>())
-          rows.emplace_back(pod, phrase.label);
-      }
-    }
-    for (const bool placed : {false, true}) {
-      for (const Displacement& each : outlook.displaced) {
-        const bool is_listed =
-            std::ranges::any_of(rows, [&](const auto& row) { return row.first == full_name(each.pod->meta); });
-        if (is_listed || placed != (each.replacement != nullptr && each.replacement->is_bound())) continue;
-        std::string fate = placed ? fmt::format("moves to {}", each.replacement->spec.node_name) : "finds no node";
-        if (!each.is_replaced) fate = "is gone for good";
-        if (each.cause == Displacement::Cause::preempted) fate = "is preempted, and " + fate;
-        rows.emplace_back(full_name(each.pod->meta), fate);
-      }
-    }
-    page_.gap();
-    for (std::size_t i = 0; i < rows.size() && (wide_ || i < 2 * most_rows); ++i)
-      page_.write(rows[i].first + " " + rows[i].second, Style::plain, "  ");
-    if (!wide_ && rows.size() > 2 * most_rows)
-      page_.write(fmt::format("{} more with -o wide", rows.size() - 2 * most_rows), Style::faint, "  ");
-    if (entry.staying > 0)
-      page_.write(fmt::format("{} {}", counted(entry.staying, "DaemonSet or static pod"),
-                              entry.staying == 1 ? "stays" : "stay"),
-                  Style::faint, "  ");
+    write_drained_pods(page_, entry, wide_);
     held_pods(entry.pods);
     remedies(entry.remedies, entry.stuck == true, entry.pods.empty() ? nullptr : &report_.pods[entry.pods[0]]);
   }

@@ -40,7 +40,15 @@ Question ask(const Options& options, Symbol ns) {
                     .selector = options.selector,
                     .on_node = options.on_node,
                     .replicas = options.replicas};
-  if (!options.manifests.empty()) question.manifest = read_manifests(options.manifests, ns);
+  if (options.manifests.empty()) return question;
+  const Cluster& manifest = question.manifest.emplace(read_manifests(options.manifests, ns));
+  const std::size_t scalable = manifest.all<Deployment>().size() + manifest.all<StatefulSet>().size() +
+                               manifest.all<ReplicaSet>().size() + manifest.all<Job>().size();
+  if (options.replicas && scalable != 1) {
+    throw UsageError(
+        fmt::format("--replicas needs one Deployment, StatefulSet, ReplicaSet or Job, and -f has {}", scalable),
+        "write the number into the file instead");
+  }
   return question;
 }
 
@@ -57,7 +65,8 @@ void load_from_server(const Options& options, Inputs& inputs) {
   inputs.kubectl_flags = pinning_flags(options.kube, connection);
 
   const bool stdin_is_free = std::ranges::count(options.manifests, "-") == 0 && options.scheduler_config != "-";
-  inputs.client = std::make_shared<ApiClient>(connection, credential_source(connection, options.kube, stdin_is_free), options.kube.verbosity);
+  inputs.client = std::make_shared<ApiClient>(connection, credential_source(connection, options.kube, stdin_is_free),
+                                              options.kube.verbosity);
   // A snapshot may be asked other questions later, so it gets every kind.
   inputs.cluster =
       read_live(*inputs.client, inputs.question, options.save_snapshot.empty() ? Extent::needed : Extent::everything);

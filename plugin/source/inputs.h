@@ -1,9 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
-#include <memory>
 
 #include "explain/model/scheduler_configuration.h"
 #include "explain/triage/question.h"

@@ -6,8 +6,15 @@ namespace why {
 namespace {
 
 // Claims are read everywhere: those of other pods count against a node's attach limit, and hold its devices.
-constexpr auto volume_needs = std::to_array<Need>({{Kind::volume_claim}, {Kind::volume}, {Kind::storage_class}, {Kind::csi_node}, {Kind::csi_driver}, {Kind::storage_capacity}, {Kind::volume_attachment}});
-constexpr auto device_needs = std::to_array<Need>({{Kind::resource_claim}, {Kind::resource_claim_template}, {Kind::device_class}, {Kind::resource_slice}});
+constexpr auto volume_needs = std::to_array<Need>({{Kind::volume_claim},
+                                                   {Kind::volume},
+                                                   {Kind::storage_class},
+                                                   {Kind::csi_node},
+                                                   {Kind::csi_driver},
+                                                   {Kind::storage_capacity},
+                                                   {Kind::volume_attachment}});
+constexpr auto device_needs = std::to_array<Need>(
+    {{Kind::resource_claim}, {Kind::resource_claim_template}, {Kind::device_class}, {Kind::resource_slice}});
 
 struct Uses {
   bool volumes = false;

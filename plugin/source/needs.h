@@ -24,7 +24,8 @@ std::vector<Need> first_needs(const Question& question, Extent extent);
 // The volume and device kinds, if a pod in question uses them. `cluster` holds the first needs and is not finished.
 std::vector<Need> further_needs(const Question& question, Extent extent, Cluster& cluster);
 
-// The same kinds, if they were skipped and an answer `missed` them: a victim, or a pod that a fix moves, may have claims.
+// The same kinds, if they were skipped and an answer `missed` them: a victim, or a pod that a fix moves, may have
+// claims.
 std::vector<Need> late_needs(const std::set<Kind>& missed, const Cluster& cluster);
 
 }  // namespace why

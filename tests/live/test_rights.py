@@ -4,7 +4,7 @@ import json
 import pytest
 import yaml
 
-from lab import small_cluster
+from lab import build, small_cluster
 from lab.api import KINDS, wait_for
 from lab.fault_proxy import FaultProxy, status
 from lab.plugin import ROOT, report_of
@@ -54,6 +54,15 @@ def test_only_what_the_question_needs_is_read(plugin, small_plane, with_claim):
     assert not [path for path in plain if "storage" in path or "volume" in path or "resource.k8s.io" in path]
     assert "/api/v1/persistentvolumes" in paths(*with_claim) - plain
     assert "/api/v1/events" in paths("node/node-b", "-o", "json")
+
+
+def test_volumes_are_read_late_for_a_pod_that_a_fix_would_move(plugin, plane):
+    claimer = build.pod_spec("2", volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "absent"}}])
+    plane.load([build.node("a"), build.node("b", cpu="2"), *build.running(build.deployment("db", 1, claimer), ["a"]),
+                build.pod("p", build.pod_spec("3"))])
+    result = plugin.ask(plane, "p", "-o", "json", "-v6")
+    assert "/persistentvolumeclaims" in result.stderr
+    assert "move-pods" not in [fix["kind"] for fix in report_of(result)["pods"][0]["fixes"]]
 
 
 def test_nodes_and_pods_are_enough_for_a_plain_pod_but_not_for_a_claim(plugin, small_plane, with_claim):

@@ -137,3 +137,30 @@ def test_preempting_a_pod_that_repels_it_goes_unnoticed(ask, release, proven):
     objects = [node("a"), named("PriorityClass", "high", value=9), pod("shy", pod_spec(affinity=apart("p")), on="a"),
                pod("p", labels={"app": "p"})]
     assert fix_of(ask.pod(objects, "p", kubernetesVersion=release), "raise-priority")["proven"] == proven
+
+
+def requesting(**amounts):
+    return {"containers": [{"name": "main", "image": "app:1", "resources": {"requests": amounts}}]}
+
+
+@pytest.mark.parametrize("resource, written, meant", [
+    ("cpu", "500", "500m"), ("cpu", "500M", "500m"), ("cpu", "500Mi", "500m"), ("cpu", "12", None),
+    ("memory", "512Gi", "512Mi"), ("memory", "500G", "500M"), ("memory", "32Gi", None)])
+def test_a_slip_of_the_unit_is_told_from_a_large_request(ask, resource, written, meant):
+    objects = [node("a")] + running(deployment("web", 1, requesting(**{resource: written})), [None])
+    first = ask.pod(objects, "web-1-0")["fixes"][0]
+    assert (first["kind"] == "correct-unit") == (meant is not None)
+    assert meant is None or f'"value":"{meant}"' in first["commands"][0]
+
+
+def test_memory_in_thousandths_of_a_byte_that_a_limit_range_refuses(ask):
+    floor = named("LimitRange", "floor", spec={"limits": [{"type": "Container", "min": {"memory": "4Mi"}}]})
+    report = ask.report([node("a"), floor], "-f", ask.manifest([deployment("web", 1, requesting(memory="512m"))]))
+    assert fix_of(report["workloads"][0], "correct-unit")["edits"][0]["patch"][-1]["value"] == "512Mi"
+    assert [warning["code"] for warning in report["warnings"]] == ["memory-unit"]
+
+
+def test_the_room_that_siblings_hold_is_shared_out(ask):
+    objects = [node("a", cpu="3")] + running(deployment("web", 3, pod_spec("1500m"), strategy={"type": "Recreate"}),
+                                             [None, "a", "a"])
+    assert '"value":"1"' in fix_of(ask.pod(objects, "web-1-0"), "lower-request")["commands"][0]  # 3 cpu for 3.

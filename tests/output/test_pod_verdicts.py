@@ -153,3 +153,9 @@ def test_nothing_is_proven_against_a_rule_that_we_do_not_have(ask):
     entry = ask.pod([node("a", unschedulable=True), failed(pod("p"), REFUSED.format("node(s) lack a licence"))], "p")
     assert [(fix["kind"], fix["proven"]) for fix in entry["fixes"][:1]] == [("uncordon", False)]
     assert "lack a licence" in entry["fixes"][0]["assumptions"][0]
+
+
+def test_a_scheduler_that_shows_only_in_events_is_not_called_absent(ask):
+    theirs = pod("p", pod_spec(schedulerName="yunikorn"))
+    entry = ask.pod([node("a"), theirs, event(theirs, "FailedScheduling", "queue is full", MINUTE_AGO)], "p")
+    assert (entry["verdict"], entry["fixes"]) == ("unknown", [])

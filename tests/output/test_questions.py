@@ -12,9 +12,9 @@ def verdicts(report):
 
 def test_a_survey_folds_pods_and_puts_the_largest_cause_first(ask):
     objects = NODES + running(deployment("big", 3, pod_spec("9")), [None] * 3) + running(deployment("well", 1), ["a"])
-    objects += [pod("odd", pod_spec(nodeSelector={"x": "y"})), pod("far", pod_spec("9"), namespace="other")]
+    objects += [pod("alone", pod_spec(nodeSelector={"x": "y"})), pod("far", pod_spec("9"), namespace="other")]
     report = ask.report(objects)
-    assert sorted((entry["name"], len(entry["alike"])) for entry in report["pods"]) == [("big-1-0", 2), ("odd", 0)]
+    assert [(entry["name"], len(entry["alike"])) for entry in report["pods"]] == [("big-1-0", 2), ("alone", 0)]
     assert [entry["name"] for entry in ask.report(objects, "-l", "app=big")["pods"]] == ["big-1-0"]
     assert ask.report(objects, "-l", "app=well")["pods"] == []
     text = ask.text(objects, "-A").stdout
@@ -141,3 +141,23 @@ def test_a_replica_set_is_fixed_through_its_deployment(ask):
     [entry] = ask.report(NODES + running(deployment("web", 1, pod_spec("9")), [None]), "rs/web-1")["workloads"]
     assert (entry["kind"], entry["verdict"]) == ("ReplicaSet", "stuck")
     assert "patch deploy/web" in entry["fixes"][0]["commands"][0]
+
+
+def test_a_file_that_keeps_its_images_may_start_no_rollout(ask):
+    objects = NODES + running(deployment("web", 1), ["a"])
+    for image, codes in (("app:1", ["rollout-assumed"]), ("app:2", [])):
+        report = ask.report(objects, "-f", ask.manifest([deployment("web", 1, pod_spec(image=image))]))
+        assert [warning["code"] for warning in report["warnings"]] == codes
+
+
+def test_replicas_applies_to_the_one_workload_of_a_file(ask):
+    web = deployment("web", 1, pod_spec("3"))
+    assert verdicts(ask.report(NODES, "-f", ask.manifest([web]), "--replicas", "3")) == {"web": "stuck"}
+    both = ask.text(NODES, "-f", ask.manifest([web, deployment("db", 1)]), "--replicas", "3")
+    assert (both.returncode, both.stdout) == (2, "") and "--replicas" in both.stderr
+
+
+def test_a_pod_that_tolerates_the_cordon_comes_back(ask):
+    tolerant = deployment("web", 1, pod_spec(tolerations=[{"operator": "Exists"}]))
+    report = ask.report([node("a")] + running(tolerant, ["a"]), "node/a")
+    assert [warning["code"] for warning in report["warnings"]] == ["returns-to-drained-node"]

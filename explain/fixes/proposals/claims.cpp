@@ -28,11 +28,12 @@ std::vector<Symbol> intended_claims(const StuckPod& stuck, Symbol wanted) {
   return near;
 }
 
-// One that a provisioner is already working on, or that a pod's controller made for it, is left alone.
+// One that a provisioner is already working on, or that a pod's controller made for it, is left alone. So is one that
+// this fix has edited, or a second edit might undo the first.
 bool is_editable(const StuckPod& stuck, const VolumeClaim& claim) {
   const bool exists = stuck.scenario.world.find<VolumeClaim>(claim.meta.ns, claim.meta.name) != nullptr;
-  return exists && claim.spec.volume_name.empty() && claim.meta.controller() == nullptr &&
-         claim.class_name() == claim.spec.storage_class.value_or(Symbol()) &&
+  return exists && !stuck.scenario.edited_claims.contains(ref_to(claim)) && claim.spec.volume_name.empty() &&
+         claim.meta.controller() == nullptr && claim.class_name() == claim.spec.storage_class.value_or(Symbol()) &&
          !claim.meta.annotations->contains("volume.kubernetes.io/selected-node");
 }
 

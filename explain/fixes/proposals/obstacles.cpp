@@ -62,7 +62,7 @@ void propose_for_budget(const Deadlock& deadlock, const BudgetExhausted& e, Prop
                       fmt::format("scale {} from {} to {} replicas", owner.str(), replicas, count),
                       "It uses more room until you scale it back; an autoscaler, if it has one, will undo it.",
                       {EditWorkload{owner, [count](WorkloadSpec& edited) { edited.replicas = count; }}},
-                      "more replicas"};
+                      "more replicas alone"};
     }));
   }
   if (!e.pods[0]->is_ready()) {
@@ -96,6 +96,19 @@ void propose_for_budget(const Deadlock& deadlock, const BudgetExhausted& e, Prop
   }));
 }
 
+void propose_deleting_a_budget(const OverlappingBudgets& e, Proposals& out) {
+  std::vector<ObjectRef> all;
+  for (const Budget* budget : e.budgets) all.push_back(ref_to(*budget));
+  for (const ObjectRef& budget : all) {
+    out.push_back({"delete-budget",
+                   Harm::gives_up,
+                   Risk::high,
+                   fmt::format("delete {}, which overlaps another", budget.str()),
+                   "Pods that only it selects lose their protection.",
+                   {DeleteBudget{budget, all}}});
+  }
+}
+
 void propose_deleting_unmanaged(const Deadlock& deadlock, Proposals& out) {
   std::vector<const Pod*> pods;
   std::vector<std::string> shown;
@@ -113,28 +126,32 @@ void propose_deleting_unmanaged(const Deadlock& deadlock, Proposals& out) {
                  {DeletePods{pods}}});
 }
 
+void propose_dropping_node_name(const Deadlock& deadlock, const StartupFault& e, Proposals& out) {
+  const bool is_about_its_node = e.what == StartupFault::What::node_absent || e.what == StartupFault::What::refused;
+  const std::optional<ObjectRef> owner = workload_of(deadlock.world, *e.pod);
+  if (!is_about_its_node || !owner || deadlock.world.workload(*owner)->spec.pod_template.spec.node_name.empty()) return;
+  out.push_back({"drop-node-name",
+                 Harm::gives_up,
+                 Risk::medium,
+                 "drop nodeName, and let the scheduler choose",
+                 "It no longer runs on that one node.",
+                 {EditPods{*owner, [](PodSpec& spec) { spec.node_name = {}; }}}});
+}
+
 }  // namespace
 
 void propose_for_obstacle(const Deadlock& deadlock, const Obstacle& obstacle, Proposals& out) {
   std::visit(Overloaded{
                  [&](const Refusal& e) {
                    if (!e.lacking.empty()) propose_for_quota(deadlock, e, out);
+                   propose_larger_memory_unit(deadlock, *e.pod, out);
                    if (e.by.kind == Kind::priority_class)
                      propose_other_class<PriorityClass>(deadlock, e, &PodSpec::priority_class, out);
                    if (e.by.kind == Kind::runtime_class)
                      propose_other_class<RuntimeClass>(deadlock, e, &PodSpec::runtime_class, out);
                  },
                  [&](const BudgetExhausted& e) { propose_for_budget(deadlock, e, out); },
-                 [&](const OverlappingBudgets& e) {
-                   for (const Budget* budget : e.budgets) {
-                     out.push_back({"delete-budget",
-                                    Harm::gives_up,
-                                    Risk::high,
-                                    fmt::format("delete {}, which overlaps another", ref_to(*budget).str()),
-                                    "Pods that only it selects lose their protection.",
-                                    {DeleteBudget{ref_to(*budget)}}});
-                   }
-                 },
+                 [&](const OverlappingBudgets& e) { propose_deleting_a_budget(e, out); },
                  [&](const UnmanagedPod&) { propose_deleting_unmanaged(deadlock, out); },
                  [&](const StuckTerminating&) {
                    std::vector<const Pod*> pods;
@@ -144,18 +161,8 @@ void propose_for_obstacle(const Deadlock& deadlock, const Obstacle& obstacle, Pr
                    out.push_back(forced_deletion(deadlock.world, pods, {}));
                  },
                  [&](const StartupFault& e) {
-                   const bool is_about_its_node =
-                       e.what == StartupFault::What::node_absent || e.what == StartupFault::What::refused;
-                   const std::optional<ObjectRef> owner = workload_of(deadlock.world, *e.pod);
-                   if (!is_about_its_node || !owner ||
-                       deadlock.world.workload(*owner)->spec.pod_template.spec.node_name.empty())
-                     return;
-                   out.push_back({"drop-node-name",
-                                  Harm::gives_up,
-                                  Risk::medium,
-                                  "drop nodeName, and let the scheduler choose",
-                                  "It no longer runs on that one node.",
-                                  {EditPods{*owner, [](PodSpec& spec) { spec.node_name = {}; }}}});
+                   if (e.what != StartupFault::What::image) propose_larger_memory_unit(deadlock, *e.pod, out);
+                   propose_dropping_node_name(deadlock, e, out);
                  },
                  [](const ControllerFailure&) {},
              },

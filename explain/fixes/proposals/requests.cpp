@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "explain/fixes/proposal.h"
+#include "explain/fixes/proposals/new_request.h"
 #include "explain/model/display.h"
 #include "explain/model/names.h"
 #include "explain/model/text.h"
@@ -9,39 +10,6 @@ namespace why {
 namespace {
 
 constexpr std::int64_t mebibyte = 1 << 20;
-
-// One new request. Without a container it is the pod's own.
-struct NewRequest {
-  Symbol container;
-  Symbol resource;
-  std::int64_t amount = 0;
-  std::optional<std::int64_t> limit;
-};
-
-void set_requests(PodSpec& spec, const std::vector<NewRequest>& requests) {
-  const auto set = [](Resources& resources, const NewRequest& request) {
-    resources.requests[request.resource] = quantity_of(request.resource, request.amount);
-    if (request.limit) resources.limits[request.resource] = quantity_of(request.resource, *request.limit);
-  };
-  for (const NewRequest& request : requests) {
-    if (request.container.empty()) set(spec.resources.edit(), request);
-    for (auto* list : {&spec.containers, &spec.init_containers}) {
-      if (std::ranges::count(**list, request.container, &Container::name) == 0) continue;
-      set(std::ranges::find(list->edit(), request.container, &Container::name)->resources, request);
-    }
-  }
-}
-
-std::string describe_requests(const std::vector<NewRequest>& requests, const PodSpec& spec) {
-  const bool names_containers = spec.containers.size() + spec.init_containers.size() > 1;
-  std::vector<std::string> parts;
-  for (const NewRequest& request : requests) {
-    const std::string where = request.container.empty() ? " for the pod" : fmt::format(" in {}", request.container);
-    parts.push_back(fmt::format("{} {}{}", quantity_of(request.resource, request.amount).str(), request.resource,
-                                names_containers || request.container.empty() ? where : ""));
-  }
-  return listed(parts);
-}
 
 std::int64_t rounded_down(Symbol resource, std::int64_t amount) {
   const bool in_bytes = resource == names::memory || resource == names::ephemeral_storage;
@@ -101,35 +69,16 @@ std::vector<NewRequest> shrink_to(const PodSpec& spec, const PodSpec& written, S
   return requests;
 }
 
-// "150" for 150m of cpu, or "512Gi" for 512Mi of memory.
-void propose_unit_slip(const StuckPod& stuck, const Shortage& e, Proposals& out) {
-  if (e.resource != names::cpu && e.resource != names::memory) return;
-  std::int64_t largest = 0;
-  for (std::size_t i = 0; i < stuck.world.node_count(); ++i)
-    largest = std::max(largest, stuck.world.node_at(i).allocatable.get(e.resource));
-  const std::int64_t factor = e.resource == names::cpu ? 1000 : 1024;
-  const std::int64_t unit = e.resource == names::cpu ? 1000 : 1024 * mebibyte;
-  const auto is_slip = [&](std::int64_t amount) {
-    return amount / 4 > largest && amount % unit == 0 && amount / unit >= 50;
-  };
-  std::vector<NewRequest> requests;
-  std::string was;
-  for (const auto* list : {&stuck.pod.spec.containers, &stuck.pod.spec.init_containers}) {
-    for (const Container& each : *list) {
-      const std::int64_t request = amount_of(e.resource, each.resources.requests.get(e.resource));
-      const std::int64_t limit = amount_of(e.resource, each.resources.limits.get(e.resource));
-      if (!is_slip(request)) continue;
-      requests.push_back(
-          {each.name, e.resource, request / factor, is_slip(limit) ? std::optional(limit / factor) : std::nullopt});
-      was = show_amount(e.resource, request);
-    }
+// An edit of the template shrinks the pod's siblings too, so what they hold of a full node can be shared out again.
+std::int64_t share_among_siblings(const StuckPod& stuck, const NodeVerdict& node, const Shortage& e) {
+  std::int64_t room = e.free;
+  std::int64_t pods = 1;
+  for (const Resident& other : stuck.world.node(node.node->meta.name)->residents) {
+    if (!stuck.is_sibling(*other.pod)) continue;
+    room = wrapping_add(room, other.load->request.get(e.resource));
+    ++pods;
   }
-  if (requests.empty()) return;
-  out.push_back(stuck.edit({"correct-unit", Harm::slip, Risk::low,
-                            fmt::format("request {} instead of {}", describe_requests(requests, stuck.pod.spec), was),
-                            requests[0].limit ? "Right only if the unit was a slip; the limit is corrected likewise."
-                                              : "Right only if the unit was a slip."},
-                           [requests](PodSpec& spec) { set_requests(spec, requests); }));
+  return std::min(room / pods, e.wanted - 1);
 }
 
 void propose_doing_without(const StuckPod& stuck, Symbol resource, Proposals& out) {
@@ -154,12 +103,13 @@ void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Propos
   for (const Blocker& blocker : node.blockers) {
     if (const auto* shortage = blocker.as<Shortage>()) shortages.push_back(*shortage);
   }
-  for (const Shortage& shortage : shortages) propose_unit_slip(stuck, shortage, out);
+  for (const Shortage& shortage : shortages) propose_smaller_unit(stuck, shortage.resource, out);
   const auto is_beyond_lowering = [&](const Shortage& each) {
     return each.resource == names::pods || each.resource.view().starts_with("hugepages-") || each.free <= 0 ||
            shrink_to(stuck.pod.spec, stuck.written, each.resource, each.free).empty();
   };
-  for (const Shortage& shortage : shortages) {
+  for (Shortage& shortage : shortages) {
+    if (shortage.free <= 0) shortage.free = share_among_siblings(stuck, node, shortage);
     if (is_scalar_resource(shortage.resource) && is_beyond_lowering(shortage))
       propose_doing_without(stuck, shortage.resource, out);
   }

@@ -19,7 +19,7 @@ void propose_stopping_first(const ObjectRef& ref, const Workload& workload, Prop
         "Every later rollout also runs that many pods short for a while.",
         {EditWorkload{ref,
                       [count](WorkloadSpec& spec) { spec.strategy.rolling.max_unavailable = IntOrString{count}; }}},
-        "a higher maxUnavailable (it only stops pods that serve)"};
+        "a higher maxUnavailable alone (it only stops pods that serve)"};
   }));
 }
 

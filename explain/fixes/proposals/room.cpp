@@ -62,6 +62,22 @@ std::string names_of(const std::vector<const Pod*>& pods, Symbol home) {
   return shown.size() > 3 ? some_of(shown) : listed(shown);
 }
 
+// A pod that no controller would bring back to compete for its place, and that matters no more than the stuck one.
+bool is_expendable(const StuckPod& stuck, const Pod& pod) {
+  return pod.is_active() && is_bare(stuck.world, pod) && !stays_through_drain(pod) &&
+         pod.priority() <= stuck.pod.priority();
+}
+
+void propose_deleting(const std::vector<const Pod*>& pods, Symbol home, Proposals& out) {
+  if (pods.empty() || pods.size() > most_pods_to_remove) return;
+  out.push_back({"delete-pod",
+                 Harm::last_resort,
+                 Risk::high,
+                 fmt::format("delete {}", names_of(pods, home)),
+                 "Only if that work can be thrown away.",
+                 {DeletePods{pods}}});
+}
+
 void propose_moves(const StuckPod& stuck, const NodeState& node, Proposals& out) {
   std::vector<Resident> movable = node.residents;
   std::erase_if(movable, [&](const Resident& other) {
@@ -121,11 +137,8 @@ void propose_making_room(const StuckPod& stuck, const NodeVerdict& verdict, Prop
   // A rule or a claim may be held from another node.
   std::vector<const Pod*> overdue =
       pods_in_the_way(stuck, node, residents_where([&](const Pod& pod) { return has_overstayed(world, pod); }));
-  std::vector<const Pod*> bare = pods_in_the_way(stuck, node, residents_where([&](const Pod& pod) {
-                                                   return pod.is_active() && is_bare(world, pod) &&
-                                                          !stays_through_drain(pod) &&
-                                                          pod.priority() <= stuck.pod.priority();
-                                                 }));
+  std::vector<const Pod*> bare =
+      pods_in_the_way(stuck, node, residents_where([&](const Pod& pod) { return is_expendable(stuck, pod); }));
   for (const Blocker& blocker : verdict.blockers) {
     const Pod* holder = blocker.as<Repelled>() != nullptr ? blocker.as<Repelled>()->other : nullptr;
     if (const auto* use = blocker.as<ClaimInUse>()) holder = use->holder;
@@ -135,14 +148,24 @@ void propose_making_room(const StuckPod& stuck, const NodeVerdict& verdict, Prop
       bare = {holder};
   }
   if (!overdue.empty()) out.push_back(forced_deletion(world, overdue, home));
-  if (!bare.empty() && bare.size() <= most_pods_to_remove) {
-    out.push_back({"delete-pod",
-                   Harm::last_resort,
-                   Risk::high,
-                   fmt::format("delete {}", names_of(bare, home)),
-                   "Only if that work can be thrown away.",
-                   {DeletePods{bare}}});
+  propose_deleting(bare, home, out);
+}
+
+void propose_freeing_devices(const StuckPod& stuck, const DevicesUnavailable& e, Proposals& out) {
+  const std::int64_t free = std::ssize(e.matching) - std::ssize(e.taken);
+  std::int64_t lacking = e.wanted == 0 ? std::ssize(e.taken) : e.wanted - free;
+  std::vector<const Pod*> holders;
+  for (const auto& [device, claim] : e.taken) {
+    std::vector<const Pod*> users;
+    for (const ClaimConsumer& user : claim->status.reserved_for)
+      users.push_back(stuck.world.pod(claim->meta.ns, user.name));
+    const auto can_go = [&](const Pod* pod) { return pod != nullptr && is_expendable(stuck, *pod); };
+    if (lacking <= 0 || users.empty() || !std::ranges::all_of(users, can_go)) continue;
+    std::ranges::copy_if(users, std::back_inserter(holders),
+                         [&](const Pod* pod) { return std::ranges::count(holders, pod) == 0; });
+    --lacking;
   }
+  if (lacking <= 0) propose_deleting(holders, stuck.pod.meta.ns, out);
 }
 
 void propose_priority(const StuckPod& stuck, Proposals& out) {

@@ -43,6 +43,8 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
     if (accepted.as<bool>() != nullptr && *accepted.as<bool>()) {
       ++survey.numbers.present;
       accepted = selectors.accept(demand.selectors, offered, as_claim);
+      if (accepted.as<bool>() != nullptr && !*accepted.as<bool>())
+        survey.numbers.unmatched.push_back(offered.device->name);
     }
     const cel::Failure* failure = accepted.as<cel::Failure>();
     // The scheduler runs no selector on a taken device, unless it must count all that match.
@@ -62,6 +64,7 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
     survey.hopeful.usable.push_back(i);
     if (doubt.empty()) survey.sure.usable.push_back(i);
   }
+  survey.numbers.demand = &demand;
   survey.numbers.wanted = demand.wants_all() ? 0 : std::max<std::int64_t>(demand.count, 1);
   survey.sure.count = survey.hopeful.count = demand.wants_all()
                                                  ? std::max<std::size_t>(survey.numbers.matching.size(), 1)
