@@ -7,7 +7,7 @@ from lab import small_cluster
 from lab.control_plane import ControlPlane
 from lab.kubelet import Kubelet
 from lab.plugin import Plugin
-from lab.programs import Unavailable, programs
+from lab.programs import Unavailable, krew_program, programs
 
 
 @pytest.fixture(scope="session")
@@ -15,15 +15,25 @@ def plugin():
     return Plugin()
 
 
-@pytest.fixture(scope="session")
-def kubernetes():
-    """The folder with real kubectl and the servers. Ask for it before starting a ControlPlane of your own."""
+def found_or_skipped(find):
     try:
-        return programs()
+        return find()
     except Unavailable as error:
         if os.environ.get("CI") == "true":
             raise
         pytest.skip(f"LIVE TESTS DID NOT RUN: {error}")
+
+
+@pytest.fixture(scope="session")
+def kubernetes():
+    """The folder with real kubectl and the servers. Ask for it before starting a ControlPlane of your own."""
+    return found_or_skipped(programs)
+
+
+@pytest.fixture(scope="session")
+def real_krew():
+    """Ask for it before making a lab.krew.Krew."""
+    return found_or_skipped(krew_program)
 
 
 @pytest.fixture(scope="session")

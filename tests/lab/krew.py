@@ -1,42 +1,26 @@
-"""What krew does with a manifest and an archive, after its documentation. No package source has krew itself."""
+"""Runs real krew, in a root of its own and off the network."""
 from __future__ import annotations
 
-import hashlib
-import re
-import tarfile
+import os
+import subprocess
 from pathlib import Path
 
-import yaml
-
-from .api import Object
+from .programs import krew_program
 
 
-def read_manifest(path: Path) -> Object:
-    """Fails on a manifest that krew would refuse."""
-    manifest = yaml.safe_load(path.read_text())
-    spec = manifest["spec"]
-    assert (manifest["apiVersion"], manifest["kind"]) == ("krew.googlecontainertools.github.com/v1alpha2", "Plugin")
-    assert manifest["metadata"]["name"] == path.stem and re.fullmatch(r"[\w-]+", path.stem)
-    assert re.fullmatch(r"v\d+\.\d+\.\d+", spec["version"])
-    assert re.fullmatch(r".{1,50}", spec["shortDescription"])
-    assert spec["platforms"]
-    for platform in spec["platforms"]:
-        assert set(platform["selector"]["matchLabels"]) == {"os", "arch"}
-        assert platform["uri"] and platform["bin"] and re.fullmatch(r"[0-9a-f]{64}", platform["sha256"])
-    return manifest
+class Krew:
+    """Installs under `root`, as it would on linux/`arch`."""
 
+    def __init__(self, root: Path, arch: str = "amd64"):
+        self._program = krew_program()
+        self._env = {"PATH": f"{root / 'bin'}:{os.environ['PATH']}", "HOME": str(root), "KREW_ROOT": str(root),
+                     "KREW_OS": "linux", "KREW_ARCH": arch, "KREW_NO_UPGRADE_CHECK": "1", "GIT_ALLOW_PROTOCOL": "file"}
+        self.link = root / "bin" / "kubectl-why_pending"
 
-def install(manifest_path: Path, archive: Path, system: str, arch: str, root: Path) -> Path:
-    """As `kubectl krew install --manifest --archive`. Returns the link that it leaves in root/bin."""
-    manifest = read_manifest(manifest_path)
-    name, spec = manifest["metadata"]["name"], manifest["spec"]
-    [platform] = [p for p in spec["platforms"] if p["selector"]["matchLabels"] == {"os": system, "arch": arch}]
-    assert hashlib.sha256(archive.read_bytes()).hexdigest() == platform["sha256"], "checksum does not match"
-    store = root / "store" / name / spec["version"]
-    with tarfile.open(archive) as files:
-        assert all(entry.isfile() and "/" not in entry.name for entry in files), "krew refuses links"
-        files.extractall(store)
-    link = root / "bin" / f"kubectl-{name.replace('-', '_')}"
-    link.parent.mkdir()
-    link.symlink_to(store / platform["bin"])
-    return link
+    def run(self, *args: str | Path) -> str:
+        result = subprocess.run([self._program, *args], env=self._env, capture_output=True, text=True, timeout=120)
+        assert result.returncode == 0, result.stderr
+        return result.stdout + result.stderr
+
+    def install(self, manifest: Path, archive: Path) -> str:
+        return self.run("install", f"--manifest={manifest}", f"--archive={archive}")

@@ -1,4 +1,4 @@
-"""Finds or installs etcd, the control plane's programs and kubectl."""
+"""Finds or installs etcd, the control plane's programs, kubectl and krew."""
 from __future__ import annotations
 
 import fcntl
@@ -18,8 +18,8 @@ class Unavailable(RuntimeError):
     """The programs are neither here nor installable. The message says how to provide them."""
 
 
-def _lacking(folder: Path) -> list[str]:
-    return [name for name in PROGRAMS if not (folder / name).exists()]
+def _lacking(folder: Path, wanted: tuple[str, ...]) -> list[str]:
+    return [name for name in wanted if not (folder / name).exists()]
 
 
 def programs(minor: str = NEWEST) -> Path:
@@ -31,23 +31,29 @@ def programs(minor: str = NEWEST) -> Path:
         folder = Path(named).resolve()
         if minor != NEWEST or (folder / minor).is_dir():
             folder /= minor
-        if lacking := _lacking(folder):
+        if lacking := _lacking(folder, PROGRAMS):
             raise Unavailable(f"WHY_PENDING_LAB is set, but {folder} lacks {', '.join(lacking)}")
         return folder
-    prefix = CACHE / minor
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / f"{minor}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel test workers share one download.
-        if _lacking(prefix / "bin"):
-            _install(minor, prefix)
-    return prefix / "bin"
-
-
-def _install(minor: str, prefix: Path) -> None:
-    if not shutil.which("micromamba"):
-        raise Unavailable(f"no Kubernetes {minor} to test against: install micromamba, or set WHY_PENDING_LAB to a "
-                          f"folder that holds {', '.join(PROGRAMS)}")
-    shutil.rmtree(prefix, ignore_errors=True)
     release = RELEASES[minor]
-    subprocess.run(["micromamba", "create", "-y", "-q", "-p", str(prefix), "-c", "conda-forge",
-                    f"kubernetes-server={release}", f"kubernetes-client={release}", "etcd"], check=True)
+    return _installed(minor, PROGRAMS, [f"kubernetes-server={release}", f"kubernetes-client={release}", "etcd"])
+
+
+def krew_program() -> Path:
+    """The one on PATH or in WHY_PENDING_LAB, or else conda-forge's."""
+    found = shutil.which("kubectl-krew", path=f"{os.environ.get('WHY_PENDING_LAB', CACHE)}:{os.environ['PATH']}")
+    return Path(found) if found else _installed("krew", ("kubectl-krew",), ["kubectl-krew"]) / "kubectl-krew"
+
+
+def _installed(name: str, wanted: tuple[str, ...], packages: list[str]) -> Path:
+    prefix = CACHE / name
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel test workers share one download.
+        if _lacking(prefix / "bin", wanted):
+            if not shutil.which("micromamba"):
+                raise Unavailable(f"no {packages[0]} to test against: install micromamba, or set WHY_PENDING_LAB to a "
+                                  f"folder that holds {', '.join(wanted)}")
+            shutil.rmtree(prefix, ignore_errors=True)
+            subprocess.run(["micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", *packages],
+                           check=True)
+    return prefix / "bin"

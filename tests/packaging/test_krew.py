@@ -1,12 +1,16 @@
-"""The manifest, the index and krew's steps, on the ordinary build. `./dev package` checks the real archives."""
+"""The manifest and the index, through real krew, on the ordinary build. `./dev package` checks the real archives."""
+import functools
 import os
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+import yaml
 
-from lab import krew
+from lab.krew import Krew
 from lab.plugin import ROOT
 
 URL = "https://downloads.example/why-pending/"
@@ -26,20 +30,26 @@ def dist(plugin, tmp_path_factory):
 
 
 @pytest.fixture
-def link(dist, tmp_path):
-    [archive] = dist.glob("*linux_amd64.tar.gz")
-    return krew.install(dist / "why-pending.yaml", archive, "linux", "amd64", tmp_path)
+def krew(real_krew, tmp_path):
+    return Krew(tmp_path / "krew")
 
 
 def test_the_manifest_names_each_archive_at_the_given_address(dist, plugin):
-    spec = krew.read_manifest(dist / "why-pending.yaml")["spec"]
+    spec = yaml.safe_load((dist / "why-pending.yaml").read_text())["spec"]
     assert [p["uri"] for p in spec["platforms"]] == [URL + path.name for path in sorted(dist.glob("*.tar.gz"))]
     assert spec["version"].removeprefix("v") in plugin.run("--version").stdout
+    assert len(spec["shortDescription"]) <= 50  # `kubectl krew search` cuts it there.
 
 
-def test_the_index_is_a_repository_that_holds_the_manifest(dist, tmp_path):
-    subprocess.run(["git", "clone", "-q", dist / "index", tmp_path / "clone"], check=True)
-    assert (tmp_path / "clone/plugins/why-pending.yaml").read_text() == (dist / "why-pending.yaml").read_text()
+def test_krew_installs_from_the_index(dist, krew, plugin, tmp_path):
+    served = shutil.copytree(dist, tmp_path / "served")
+    with HTTPServer(("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=served)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        release(served, "manifest", "--url", f"http://127.0.0.1:{server.server_port}")
+        krew.run("index", "add", "team", served / "index")
+        krew.run("install", "team/why-pending")
+        server.shutdown()
+    assert subprocess.check_output([krew.link, "--version"], text=True) == plugin.run("--version").stdout
 
 
 def test_an_archive_does_not_depend_on_the_files_time_or_place(dist, plugin, tmp_path):
@@ -50,17 +60,19 @@ def test_an_archive_does_not_depend_on_the_files_time_or_place(dist, plugin, tmp
     assert archive.read_bytes() == (dist / archive.name).read_bytes()
 
 
-def test_kubectl_runs_the_installed_plugin_and_completes_through_the_shim(dist, link, kubernetes, tmp_path):
-    shims = tmp_path / ".local" / "bin"
-    shims.mkdir(parents=True)
-    env = {"HOME": str(tmp_path), "PATH": f"{link.parent}:{shims}:{kubernetes}:/usr/bin:/bin"}
+def test_kubectl_runs_the_installed_plugin_and_completes_through_the_shim(dist, krew, kubernetes, tmp_path):
+    [archive] = dist.glob("*linux_amd64.tar.gz")
+    said = krew.install(dist / "why-pending.yaml", archive)
+    env = {"HOME": str(tmp_path), "PATH": f"{krew.link.parent}:{kubernetes}:/usr/bin:/bin"}
 
     def sh(command):
         return subprocess.run(["sh", "-c", command], env=env, check=True, capture_output=True, text=True).stdout
 
-    assert (link.resolve().parent / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+    assert (krew.link.resolve().parent / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     assert "kubectl why-pending" in sh("kubectl why-pending --help")
-    sh(krew.read_manifest(dist / "why-pending.yaml")["spec"]["caveats"].splitlines()[-1])
+    [shim] = [line.lstrip(" |") for line in said.splitlines() if "kubectl_complete-why_pending" in line]
+    assert shim in (ROOT / "docs" / "install.md").read_text()
+    sh(shim)
     assert "--snapshot" in sh("kubectl __complete why-pending --snap")
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from lab import krew
 from lab.cases import differences, read_cases, snapshot_of
+from lab.krew import Krew
 from lab.plugin import ROOT
 
 QEMU = {"amd64": "qemu-x86_64", "arm64": "qemu-aarch64"}
@@ -17,14 +17,15 @@ NATIVE = subprocess.check_output(["dpkg", "--print-architecture"], text=True).st
 
 
 class Machine:
-    """The plugin, installed as krew would, in a copy of the minimal Debian root that scripts/package.sh unpacked."""
+    """The plugin, installed by krew in a copy of the minimal Debian root that scripts/package.sh unpacked."""
 
     def __init__(self, arch, folder):
         self.arch, self.root = arch, folder / "root"
         shutil.copytree(ROOT / "build/package" / arch / "root", self.root, symlinks=True)
         [archive] = (ROOT / "dist").glob(f"*_linux_{arch}.tar.gz")
-        link = krew.install(ROOT / "dist/why-pending.yaml", archive, "linux", arch, self.root / "krew")
-        self.program = link.resolve()
+        krew = Krew(self.root / "krew", arch)
+        krew.install(ROOT / "dist/why-pending.yaml", archive)
+        self.program = krew.link.resolve()
 
     def run(self, *args, files=(), **options):
         """`files` are put in the directory that it runs in."""
@@ -41,7 +42,7 @@ class Machine:
 
 
 @pytest.fixture(scope="module", params=QEMU)
-def machine(request, tmp_path_factory):
+def machine(request, real_krew, tmp_path_factory):
     return Machine(request.param, tmp_path_factory.mktemp(request.param))
 
 
