@@ -58,6 +58,7 @@ _WORKLOADS = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"
 _BUILT_IN = {"Namespace": ("default", "kube-system", "kube-public", "kube-node-lease"),
              "PriorityClass": ("system-cluster-critical", "system-node-critical"),
              "Service": ("kubernetes",)}
+_IDLE_LIMIT = 60  # Seconds. The server closes a connection that has been idle for 90.
 
 
 class ApiError(RuntimeError):
@@ -98,12 +99,14 @@ class Api:
     def request(self, method: str, path: str, body: Any = None, content_type: str = "application/json",
                 raw: bool = False) -> Any:
         """The answer as kubectl would print it, or with `raw` its bytes. Raises ApiError unless the status is 2xx."""
-        connection = getattr(self._local, "connection", None) or self.connect()
+        connection = getattr(self._local, "connection", None)
+        if not connection or time.monotonic() - self._local.last_use > _IDLE_LIMIT:
+            connection = self.connect()
         self._local.connection = None  # One that failed midway is not used again.
         connection.request(method, "/" + path, None if body is None else json.dumps(body), self.headers(content_type))
         response = connection.getresponse()
         data = response.read()
-        self._local.connection = connection
+        self._local.connection, self._local.last_use = connection, time.monotonic()
         if response.status >= 300:
             raise ApiError(response.status, data.decode(errors="replace"))
         return data if raw else json.loads(data, object_hook=_without_managed_fields)

@@ -1,7 +1,6 @@
 """Pastes every proven fix for stuck pods into a real cluster, and sees whether the real scheduler places them."""
 from __future__ import annotations
 
-import argparse
 import copy
 import json
 import random
@@ -13,12 +12,13 @@ from . import build
 from .api import ApiError, Object, wait_for
 from .control_plane import ControlPlane
 from .generator import THEMES, random_scenario
-from .kubelet import IGNORE, Kubelet
+from .kubelet import IGNORE
 from .oracle import read_scenario
 from .plugin import Plugin, paste
 from .watching import must, sync_cordon_taints, wait_for_rollout, wait_until_quiet
 
 _WORKLOADS = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet")
+_TO_BIND = "lab/to-bind"
 
 
 @dataclass
@@ -37,6 +37,11 @@ class Tally:
     pasted: int = 0
     kinds: set[str] = field(default_factory=set)
     failures: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return "\n".join([*self.failures, f"{self.with_fix} of {self.stuck} stuck pods got a proven fix",
+                          f"{self.pasted} fixes pasted: {', '.join(sorted(self.kinds))}",
+                          f"{len(self.failures)} failed"])
 
 
 def report_case(path: Path) -> Case:
@@ -70,6 +75,21 @@ def random_cases(seed: int, minor: str) -> Iterator[Case]:
             pod = {**pod, "metadata": {k: v for k, v in pod["metadata"].items() if k != "ownerReferences"},
                    "status": {}}
             yield Case(f"{seed}-{index}", objects, _as_deployment(pod, dice.randint(1, 3)) if index % 2 else pod)
+
+
+def _with_claims_left_to_bind(objects: list[Object]) -> list[Object]:
+    """The real binder marks a claim Lost if it is called bound and its volume does not know its uid."""
+    volumes = {o["metadata"]["name"] for o in objects if o["kind"] == "PersistentVolume"}
+    for claim in objects:
+        if claim["kind"] == "PersistentVolumeClaim" and claim["spec"].get("volumeName") in volumes:
+            claim["metadata"].get("annotations", {}).pop("pv.kubernetes.io/bind-completed", None)
+            claim["metadata"].setdefault("labels", {})[_TO_BIND] = "true"
+            claim.pop("status", None)
+    return objects
+
+
+def _is_binding(claim: Object) -> bool:
+    return _TO_BIND in claim["metadata"].get("labels", {}) and claim["status"]["phase"] == "Pending"
 
 
 class Paster:
@@ -134,7 +154,8 @@ class Paster:
         for obj in objects:
             if obj["kind"] == "Pod" and obj["spec"].get("nodeName") in down:
                 obj["metadata"].setdefault("annotations", {})[IGNORE] = "true"
-        plane.load(objects)
+        plane.load(_with_claims_left_to_bind(objects))
+        wait_for(lambda: not any(map(_is_binding, plane.items("PersistentVolumeClaim"))), "the claims to bind")
         plane.settle()
         plane.create(case.subject)
         if case.restart:
@@ -171,27 +192,3 @@ class Paster:
             if self._keep:
                 (self._keep / "last.json").rename(self._keep / f"{case.name}.json")
                 (self._keep / f"{case.name}.after.json").write_text(json.dumps(build.snapshot(self._plane.dump(True))))
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pods", type=int, default=100, help="how many stuck pods to try")
-    parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--keep", type=Path, help="a folder for the snapshots of failures")
-    args = parser.parse_args()
-    with ControlPlane(controllers=True) as plane, Kubelet(plane):
-        paster = Paster(plane, Plugin(), args.keep)
-        tally, seed = paster.tally, args.seed
-        while tally.stuck < args.pods:
-            for case in [case for case in random_cases(seed, plane.minor) if paster.looks_stuck(case)][:2]:
-                known = len(tally.failures)
-                paster.try_case(case)
-                print(f"{case.name}: {tally.stuck} stuck, {tally.with_fix} with a proven fix, {tally.pasted} pasted",
-                      *tally.failures[known:], sep="\n  ", flush=True)
-            seed += 1
-    print(f"{tally.pasted} fixes pasted, {len(tally.failures)} failed; kinds: {', '.join(sorted(tally.kinds))}")
-    return 1 if tally.failures else 0
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

@@ -58,6 +58,29 @@ def wait_until_quiet(plane: ControlPlane, seconds: float = 0.7) -> None:
     wait_for(is_quiet, "the cluster to come to rest", 90, 0)
 
 
+def pod_list(plane: ControlPlane) -> Object:
+    """The pods as they are now, as a list that has its resourceVersion."""
+    return plane.request("GET", "api/v1/namespaces/default/pods")
+
+
+def fewest_ready_since(plane: ControlPlane, app: str, start: Object) -> int:
+    """Replays every change to the pods of `app` since `start`, which is from pod_list()."""
+    def serves(pod: Object) -> bool:
+        meta = pod["metadata"]
+        return meta.get("labels", {}).get("app") == app and is_ready(pod) and "deletionTimestamp" not in meta
+
+    ready = {pod["metadata"]["uid"] for pod in start["items"] if serves(pod)}
+    fewest = len(ready)
+    query = f"watch=1&timeoutSeconds=1&resourceVersion={start['metadata']['resourceVersion']}"
+    changes = plane.request("GET", f"api/v1/namespaces/default/pods?{query}", raw=True)
+    for change in map(json.loads, changes.splitlines()):
+        ready.discard(change["object"]["metadata"]["uid"])
+        if change["type"] != "DELETED" and serves(change["object"]):
+            ready.add(change["object"]["metadata"]["uid"])
+        fewest = min(fewest, len(ready))
+    return fewest
+
+
 def cordon(plane: ControlPlane, name: str) -> None:
     """With the taint that the node controller, which does not run here, would add."""
     plane.patch(plane.get("Node", name), {"spec": {"unschedulable": True, "taints": [CORDON_TAINT]}})

@@ -1,10 +1,9 @@
 """Drains are predicted, then run by real kubectl against the real eviction API."""
-import random
-
 import pytest
 
 from lab.build import apart, budget, deployment, node, pod, pod_spec, workload
 from lab.plugin import paste
+from lab.rehearsals import Rehearsal
 from lab.watching import pods_of, start_drain, sync_cordon_taints, unbound, wait_for_rollout, wait_until_quiet
 
 NODES = [node("node-a"), node("node-b"), node("node-c")]
@@ -84,15 +83,6 @@ def test_a_clean_drain_shows_its_moves(plugin, cluster):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_predicted_drain_is_what_kubectl_does(plugin, cluster, seed):
-    dice = random.Random(seed)
-    objects = [node(f"n{i}", cpu="3") for i in range(3)]
-    for name in ("x", "y"):
-        rules = dice.choice([{}, {}, {"affinity": apart(name)}])
-        objects.append(deployment(name, dice.randint(2, 3), pod_spec(dice.choice(["300m", "1400m"]), **rules)))
-        objects += dice.choice([[], [budget(name, maxUnavailable=1)],
-                                [budget(name, minAvailable=dice.choice([2, "50%"]))]])
-    set_up(cluster, objects)
-    verdict = ask(plugin, cluster, "n0")[0]["verdict"]
-    finished = start_drain(cluster, "n0", timeout=7 if verdict == "blocked" else 60).wait() == 0
-    wait_until_quiet(cluster)
-    assert verdict in ("unknown", "blocked" if not finished else "strands" if unbound(cluster) else "clean")
+    rehearsal = Rehearsal(cluster, plugin, fixes=1)
+    rehearsal.drain(seed)
+    assert rehearsal.tally.failures == []

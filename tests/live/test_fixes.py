@@ -54,10 +54,11 @@ def test_each_fix_for_random_pods(plugin, cluster):
     assert paster.tally.pasted >= 8
 
 
-def test_a_moved_pod_does_not_come_back(plugin, cluster):
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet"])
+def test_a_moved_pod_does_not_come_back(plugin, cluster, kind):
     cluster.create(node("big", cpu="4", labels={"size": "big"}))
-    cluster.create(deployment("web", 1, pod_spec("1500m")))
-    wait_for_rollout(cluster, "Deployment", "web")
+    cluster.create(build.workload(kind, "web", pod_spec("1500m"), replicas=1))
+    wait_for_rollout(cluster, kind, "web")
     cluster.load([node("small", cpu="2"), pod("batch", pod_spec("3"))])
     wait_until_quiet(cluster)
 

@@ -1,13 +1,11 @@
 """Real controllers are led into a deadlock; the plugin must name it, and its first fix must end it."""
-import json
-import random
-
 import pytest
 
 from lab import build
 from lab.api import wait_for
 from lab.build import apart, deployment, named, node, pod, pod_spec, spread, taint, workload
 from lab.plugin import paste
+from lab.rehearsals import Rehearsal
 from lab.watching import (cordon, is_rolled_out, must, pods_of, start_drain, sync_cordon_taints, unbound,
                           wait_for_rollout, wait_until_quiet)
 
@@ -183,13 +181,26 @@ def test_stateful_set_whose_volume_is_in_a_drained_zone(plugin, cluster):
     mend(plugin, cluster, entry, ["uncordon"])
 
 
-def test_daemon_set_pod_on_a_full_node(plugin, cluster):
+@pytest.mark.parametrize("kind", ["lower-request", "raise-priority"])
+def test_daemon_set_pod_on_a_full_node(plugin, cluster, kind):
     roll_out(cluster, [node("a", cpu="1"), node("b", cpu="2"), pod("filler", pod_spec("900m"), on="a"),
                        deployment("web", 1, pod_spec("1"))])
     cluster.create(workload("DaemonSet", "agent", pod_spec("200m")))
     entry, report = diagnose(plugin, cluster, "ds/agent")
     assert "needs 200m cpu, 100m of 1 free" in report["pods"][0]["summary"]
-    assert "default/filler" in mend(plugin, cluster, entry, ["raise-priority"])["tradeoff"]
+    assert [fix["kind"] for fix in entry["fixes"][:2]] == ["lower-request", "raise-priority"]
+    assert "default/filler" in entry["fixes"][1]["tradeoff"]
+    entry["fixes"] = [fix for fix in entry["fixes"] if fix["kind"] == kind]
+    mend(plugin, cluster, entry, [kind])
+
+
+def test_daemon_set_whose_surge_pod_has_no_room(plugin, cluster):
+    surging = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
+    roll_out(cluster, [node("a", cpu="1"), node("b", cpu="1"),
+                       workload("DaemonSet", "agent", pod_spec("600m"), updateStrategy=surging)])
+    must(cluster, "rollout", "restart", "ds/agent")
+    entry, _ = diagnose(plugin, cluster, "ds/agent")
+    assert mend(plugin, cluster, entry, ["stop-surging"])["fewestReady"] == 1
 
 
 def test_image_that_does_not_exist(plugin, cluster):
@@ -228,39 +239,8 @@ def test_a_healthy_cluster_is_called_healthy(plugin, cluster):
     assert len(pods_of(cluster, "agent")) == 3
 
 
-def random_workload(dice):
-    kind = dice.choice(["Deployment"] * 4 + ["StatefulSet", "DaemonSet"])
-    rules = dice.choice([{}, {"affinity": apart("w")}, {"affinity": apart("w", build.ZONE)}, {"host_port": 80},
-                         {"topologySpreadConstraints": spread("w")}])
-    spec = {} if kind == "DaemonSet" else {"replicas": dice.randint(1, 4)}
-    surge, unavailable = dice.choice([("25%", "25%"), (1, 0), (0, 1), ("50%", "50%"), (2, 0)])
-    if kind == "Deployment":
-        spec["strategy"] = dice.choice([{"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}] * 5
-                                       + [{"type": "Recreate"}])
-    elif kind == "DaemonSet" and dice.random() < 0.5 and "host_port" not in rules:
-        spec["updateStrategy"] = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
-    return workload(kind, "w", pod_spec(dice.choice(["300m", "700m", "1100m"]), **rules), **spec)
-
-
 @pytest.mark.parametrize("seed", range(12))
-def test_a_predicted_rollout_is_what_the_controllers_do(plugin, cluster, seed, tmp_path):
-    dice = random.Random(seed)
-    nodes = [node(f"n{i}", cpu="2", zone="abc"[i % 3]) for i in range(dice.randint(2, 4))]
-    before = random_workload(dice)
-    cluster.load(nodes + [before])
-    wait_until_quiet(cluster)
-    container = before["spec"]["template"]["spec"]["containers"][0]
-    container.update(image="app:2", resources={"requests": {"cpu": dice.choice(["300m", "1100m", "1900m", "2100m"])}})
-    manifest = tmp_path / "update.json"
-    manifest.write_text(json.dumps(before))
-
-    [predicted] = plugin.ask_report(cluster, "-f", manifest)["workloads"]
-    cluster.patch(before, {"spec": before["spec"]})
-    if predicted["verdict"] == "progressing":
-        wait_for_rollout(cluster, before["kind"], "w", 120)
-    elif predicted["verdict"] == "stuck":
-        wait_until_quiet(cluster, 2.5)  # Longer than the scheduler's first back-offs.
-        assert not is_rolled_out(cluster, before["kind"], "w")
-        assert plugin.ask_report(cluster, f"{before['kind']}/w")["workloads"][0]["verdict"] == "stuck"
-    else:
-        assert "break ties" in predicted["summary"]
+def test_a_predicted_rollout_is_what_the_controllers_do(plugin, cluster, seed):
+    rehearsal = Rehearsal(cluster, plugin, fixes=1)
+    rehearsal.rollout(seed)
+    assert rehearsal.tally.failures == []

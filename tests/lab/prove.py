@@ -1,0 +1,51 @@
+"""Pastes proven fixes into a real cluster: for seeded random stuck pods, rollouts or drains."""
+from __future__ import annotations
+
+import argparse
+import itertools
+import sys
+from pathlib import Path
+
+from .control_plane import ControlPlane
+from .kubelet import Kubelet
+from .pasting import Paster, random_cases
+from .plugin import Plugin
+from .rehearsals import Rehearsal
+
+
+def prove_pods(plane: ControlPlane, args: argparse.Namespace) -> list[str]:
+    paster = Paster(plane, Plugin(), args.keep)
+    for seed in itertools.count(args.seed):
+        if paster.tally.stuck >= args.cases:
+            break
+        for case in [case for case in random_cases(seed, plane.minor) if paster.looks_stuck(case)][:2]:
+            paster.try_case(case)
+        print(f"seed {seed}: {paster.tally.stuck} stuck, {len(paster.tally.failures)} failed", file=sys.stderr)
+    print(paster.tally)
+    return paster.tally.failures
+
+
+def prove_forecasts(plane: ControlPlane, args: argparse.Namespace) -> list[str]:
+    rehearsal = Rehearsal(plane, Plugin(), fixes=5, keep=args.keep)
+    for seed in range(args.seed, args.seed + args.cases):
+        (rehearsal.rollout if args.subject == "rollouts" else rehearsal.drain)(seed)
+        print(f"seed {seed}: {len(rehearsal.tally.failures)} failed", file=sys.stderr)
+    print(rehearsal.tally)
+    return rehearsal.tally.failures
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev prove", description=__doc__)
+    parser.add_argument("subject", choices=["pods", "rollouts", "drains"])
+    parser.add_argument("--cases", type=int, default=100, help="how many (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=1000, help="the first seed (default: %(default)s)")
+    parser.add_argument("--keep", type=Path, help="a folder that takes snapshots from before and after each failure")
+    args = parser.parse_args()
+    if args.keep:
+        args.keep.mkdir(parents=True, exist_ok=True)
+    with ControlPlane(controllers=True) as plane, Kubelet(plane):
+        return int(bool((prove_pods if args.subject == "pods" else prove_forecasts)(plane, args)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
