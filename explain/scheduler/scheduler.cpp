@@ -39,6 +39,20 @@ void rank_feasible(const Cycle& cycle, Decision& decision) {
   }
 }
 
+// The plugins that narrowed the nodes share one set with those that have failed so far. So the reason for the nodes
+// that were left out also names the plugin that failed on the nominated node, which is tried first.
+void add_nominated_failure(const Pod& pod, std::vector<NodeVerdict>& nodes) {
+  if (pod.status.nominated_node.empty()) return;
+  const auto nominated = std::ranges::find(nodes, pod.status.nominated_node,
+                                           [](const NodeVerdict& verdict) { return verdict.node->meta.name; });
+  if (nominated == nodes.end() || nominated->blockers.empty()) return;
+  const Plugin failed = nominated->blockers[0].plugin;
+  for (NodeVerdict& verdict : nodes) {
+    auto* left_out = verdict.blockers.empty() ? nullptr : std::get_if<NarrowedOut>(&verdict.blockers[0].evidence);
+    if (left_out != nullptr && std::ranges::count(left_out->plugins, failed) == 0) left_out->plugins.push_back(failed);
+  }
+}
+
 // Settles the decision, and returns true, if the scheduler would or might abandon the attempt with an error.
 bool conclude_fault(const Attempt& attempt, bool may_abort, Decision& decision) {
   if (!decision.blockers.empty()) return false;
@@ -84,8 +98,9 @@ void place_by_preemption(Attempt& attempt, Candidates resolvable, const Placemen
   const Cycle& cycle = attempt.cycle();
   const std::size_t wanted = wanted_candidates(cycle.profile, resolvable.size());
   std::vector<Preemption> candidates;
+  const std::size_t first = break_tie(resolvable.size(), options);  // Of equal candidates, the first found wins.
   for (std::size_t i = 0; i < resolvable.size() && candidates.size() < wanted; ++i) {
-    const NodeState& node = *resolvable[options.tie_seed == 1 ? resolvable.size() - 1 - i : i];
+    const NodeState& node = *resolvable[options.tie_seed == 1 ? first - i : (first + i) % resolvable.size()];
     DryRun run = dry_run(attempt, node);
     result.evaluations += run.preemption ? static_cast<std::int64_t>(node.residents.size()) : 1;
     if (run.preemption) candidates.push_back(std::move(*run.preemption));
@@ -139,6 +154,7 @@ Decision Scheduler::decide(const WhatIf& world, const Pod& pod) const {
     (verdict.fits ? any_fits : any_might_fit) = true;
   }
 
+  add_nominated_failure(pod, decision.nodes);
   if (conclude_fault(attempt, may_abort, decision)) return decision;
   if (!attempt.holds().empty()) {
     decision.outcome = Decision::Outcome::gated;

@@ -1,5 +1,6 @@
 #include "explain/scheduler/plugins/in_tree_disks.h"
 #include "explain/scheduler/plugins/plugins.h"
+#include "explain/scheduler/reasons.h"
 
 namespace why {
 namespace {
@@ -31,6 +32,8 @@ class CsiLimitsFilter final : public Filter {
       if (must_be_installed(driver) && entry_for(csi_node, driver) == nullptr) found.block(DriverMissing{driver});
     }
 
+    if (!wanted.empty() && has_limits(csi_node) && aborts_on_a_foreign_claim(state, found)) return;
+
     std::optional<std::set<AttachedVolume>> in_use;
     for (const Symbol driver : drivers) {
       const std::optional<std::int64_t> limit = limit_of(driver, *state.node, csi_node);
@@ -58,6 +61,30 @@ class CsiLimitsFilter final : public Filter {
     if (csi_node == nullptr) return nullptr;
     const auto entry = std::ranges::find(csi_node->spec.drivers, driver, &CsiNodeDriver::name);
     return entry != csi_node->spec.drivers.end() ? &*entry : nullptr;
+  }
+
+  static bool has_limits(const CsiNode* csi_node) {
+    const auto has_limit = [](const CsiNodeDriver& driver) { return driver.allocatable.count.has_value(); };
+    return csi_node != nullptr && std::ranges::any_of(csi_node->spec.drivers, has_limit);
+  }
+
+  // Counting the volumes of a node's pods fails if one's ephemeral volume has a claim that is not its own.
+  bool aborts_on_a_foreign_claim(const NodeState& state, Findings& found) const {
+    for (const Resident& other : state.residents) {
+      if (!other.holds_volumes) continue;
+      const Pod& pod = *other.pod;
+      for (const Volume& volume : pod.spec.volumes) {
+        if (!volume.source->ephemeral) continue;
+        const auto* claim = cycle_.world.find<VolumeClaim>(pod.meta.ns, pod.claim_of(volume));
+        const OwnerReference* owner = claim != nullptr ? claim->meta.controller() : nullptr;
+        if (claim == nullptr || (owner != nullptr && owner->uid == pod.meta.uid)) continue;
+        const UnusableClaim foreign{UnusableClaim::Why::not_owned, &pod, claim->meta.name, claim};
+        found.block(
+            SchedulerFault{"running \"NodeVolumeLimits\" filter plugin: " + reason_of(foreign, cycle_.behaviours)});
+        return true;
+      }
+    }
+    return false;
   }
 
   bool must_be_installed(Symbol name) const {

@@ -36,6 +36,8 @@ class RestrictionsFilter final : public Filter {
     }
   }
 
+  bool has_conflicts() const { return conflicts_ > 0; }
+
   void check(const NodeState& state, Findings& found) const override {
     for (const Volume& own : pod_.spec.volumes) {
       if (!own.source->ebs && !own.source->gce && !own.source->iscsi && !own.source->rbd) continue;
@@ -90,9 +92,10 @@ Prepared prepare_volume_restrictions(const Cycle& cycle) {
       prepared.rejections.emplace_back(UnusableClaim{UnusableClaim::Why::missing, &cycle.pod, name});
     }
   }
-  if (has_disks || !exclusive_claims.empty()) {
-    prepared.filter = std::make_unique<RestrictionsFilter>(cycle, exclusive_claims);
-  }
+  if (!has_disks && exclusive_claims.empty()) return prepared;
+  // With neither a disk nor a conflict the plugin skips, and so overlooks a nominated pod that wants the same claim.
+  auto filter = std::make_unique<RestrictionsFilter>(cycle, exclusive_claims);
+  if (has_disks || filter->has_conflicts()) prepared.filter = std::move(filter);
   return prepared;
 }
 

@@ -1,0 +1,33 @@
+# With no conflict among bound pods the plugin skips, and misses the nominated pod.
+---
+kind: Node
+metadata: {name: a, labels: {kubernetes.io/hostname: a}}
+status: {allocatable: {cpu: '1', pods: '9'}}
+---
+kind: PersistentVolume
+metadata: {name: disk}
+spec:
+  accessModes: [ReadWriteOncePod]
+  capacity: {storage: 1Gi}
+  csi: {driver: disk.example.com, volumeHandle: disk}
+  claimRef: {namespace: default, name: data}
+---
+kind: PersistentVolumeClaim
+metadata: {name: data, annotations: {pv.kubernetes.io/bind-completed: 'yes'}}
+spec: {accessModes: [ReadWriteOncePod], volumeName: disk, resources: {requests: {storage: 1Gi}}}
+status: {phase: Bound}
+---
+kind: Pod
+metadata: {name: nominee}
+spec:
+  schedulingGates: [{name: example.com/hold}]
+  containers: [{name: c, image: 'app:1'}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+status: {nominatedNodeName: a}
+---
+kind: Pod
+metadata: {name: target}
+spec:
+  containers: [{name: c, image: 'app:1'}]
+  volumes:
+    - {name: data, persistentVolumeClaim: {claimName: data}}
