@@ -114,7 +114,7 @@ const Pod& Controller::least_valuable(const std::vector<const Pod*>& pods,
   }
   if (least.size() > 1 && least[0]->is_bound()) stage_.note_choice();
   // Across the seeds, each of the first few equals goes first once.
-  const std::size_t seed = stage_.seed();
+  const std::size_t seed = stage_.order().tie_seed;
   return *least[seed == 1 ? least.size() - 1 : (seed + 1) / 2 * (seed % 2 == 0 ? 1 : pods.size()) % least.size()];
 }
 

@@ -17,7 +17,7 @@ Drain::Drain(Stage& stage, const std::vector<Symbol>& nodes) : stage_(stage) {
     }
   }
   std::sort(pods.begin(), pods.end(), ByName{});
-  if (stage.seed() % 2 == 1) std::reverse(pods.begin(), pods.end());
+  if (stage.order().evicts_in_reverse) std::reverse(pods.begin(), pods.end());
   if (pods.size() > 1) stage.note_choice();
 
   std::set<const Budget*> budgets;

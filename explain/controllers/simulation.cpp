@@ -8,9 +8,7 @@
 namespace why {
 namespace {
 
-// Orders to try. Small cases, where one tie often decides, get many; large ones stop when they have done this much
-// work.
-constexpr std::size_t most_orders = 8;
+// Small cases, where one tie often decides, are run in every order; large ones stop after this much work.
 constexpr std::int64_t enough_work = 30'000;
 
 std::unique_ptr<Controller> make_controller(Stage& stage, const ObjectRef& ref, const Update& update) {
@@ -22,8 +20,8 @@ std::unique_ptr<Controller> make_controller(Stage& stage, const ObjectRef& ref, 
 
 class Run {
  public:
-  Run(const Scheduler& scheduler, const Scenario& scenario, std::size_t seed)
-      : scenario_(scenario), stage_(scheduler, scenario, seed) {
+  Run(const Scheduler& scheduler, const Scenario& scenario, const Order& order)
+      : scenario_(scenario), stage_(scheduler, scenario, order) {
     for (const auto& [ref, update] : scenario.played) {
       if (!stage_.world().knows(Kind::pod, ref.ns)) stage_.result().doubts.insert({Kind::pod, {}});
       Controller& controller = *controllers_.emplace_back(make_controller(stage_, ref, update));
@@ -41,7 +39,7 @@ class Run {
     for (const Pod* pod : scenario_.deleted) stage_.evict(*pod, Displacement::Cause::deleted);
     if (!scenario_.drained.empty()) {
       if (!scenario_.deleted.empty()) stage_.finish_terminating();  // `kubectl delete` waits for that.
-      if (stage_.seed() % 2 == 1) settle();  // A fix may be pasted before the drain begins, or during it.
+      if (stage_.order().drain_waits_for_fix) settle();
       drain_.emplace(stage_, scenario_.drained);
     }
     settle();
@@ -72,11 +70,12 @@ class Run {
 
   // Controllers are quick and pods slow to start, so controllers do all that they can before a pod is placed.
   void settle() {
-    const bool pods_stop_at_once = stage_.seed() % 4 == 1;
+    const Order::Stopping stopping = stage_.order().stopping;
     while (!stage_.is_swamped()) {
-      if (let_controllers_act() || (pods_stop_at_once && stage_.finish_terminating())) continue;
+      if (let_controllers_act() || (stopping == Order::Stopping::at_once && stage_.finish_terminating())) continue;
       const bool placed = stage_.schedule();
-      if (!(placed && stage_.seed() == 2) && !stage_.finish_terminating() && !placed) return;
+      if (placed && stopping == Order::Stopping::last) continue;
+      if (!stage_.finish_terminating() && !placed) return;
     }
     stage_.result().doubts.insert({{}, "a simulation of this size"});
   }
@@ -143,19 +142,24 @@ class Run {
   std::size_t submitted_ = 0;
 };
 
+// Of two runs that both reach the goal, the one that leaves more pods Pending tells the cost.
+auto badness_of(const Forecast& run) {
+  const auto is_left = [](const Displacement& each) { return !each.runs_again(); };
+  return std::tuple(!run.reached, !run.drain_finished, run.reached ? std::ranges::count_if(run.displaced, is_left) : 0);
+}
+
 }  // namespace
 
 Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders orders) {
-  Run first(scheduler, scenario, 0);
+  Run first(scheduler, scenario, orders_to_try[0]);
   Forecast worst = first.play();
   if (orders == Orders::one) return worst;
-  for (std::size_t seed = 1; seed < most_orders && first.met_a_choice() && !worst.varies; ++seed) {
-    if (worst.evaluations > (seed == 1 ? 5 * enough_work : enough_work) ||
-        (!worst.reached && orders == Orders::until_failure))
-      break;
-    Forecast other = Run(scheduler, scenario, seed).play();
-    const bool varies = other.reached != worst.reached;
-    if (worst.reached && !other.reached) std::swap(worst, other);
+  for (std::size_t i = 1; i < orders_to_try.size() && first.met_a_choice() && !worst.varies; ++i) {
+    const bool is_enough = worst.evaluations > (i == 1 ? 5 * enough_work : enough_work);
+    if (is_enough || (!worst.reached && orders == Orders::until_failure)) break;
+    Forecast other = Run(scheduler, scenario, orders_to_try[i]).play();
+    const bool varies = other.reached != worst.reached || other.drain_finished != worst.drain_finished;
+    if (badness_of(other) > badness_of(worst)) std::swap(worst, other);
     worst.varies = varies;
     worst.evaluations += other.evaluations;
     worst.fewest_ready = std::min(worst.fewest_ready, other.fewest_ready);

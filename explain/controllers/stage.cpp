@@ -16,10 +16,10 @@ Pod started(Pod pod, const WhatIf& world, bool ready) {
 
 }  // namespace
 
-Stage::Stage(const Scheduler& scheduler, const Scenario& scenario, std::size_t seed)
+Stage::Stage(const Scheduler& scheduler, const Scenario& scenario, const Order& order)
     : scheduler_(scheduler),
       scenario_(scenario),
-      seed_(seed),
+      order_(order),
       result_{scenario.world},
       opened_(scenario.opened),
       pin_(scenario.pin) {
@@ -73,7 +73,8 @@ bool Stage::create(Admitted admitted, const std::vector<VolumeClaim>& claims, bo
 void Stage::adopt(const Pod& pod, bool faulty) {
   if (!pod.is_active() || pod.is_ready()) return;
   if (!pod.is_bound()) {
-    if (std::ranges::count(waiting_, &pod, &Waiting::pod) == 0) waiting_.push_back({&pod, faulty});
+    const bool is_new = std::ranges::count(waiting_, &pod, &Waiting::pod) == 0;
+    if (is_new) waiting_.push_back({.pod = &pod, .faulty = faulty, .arrival = ++arrivals_});
     return;
   }
   if (faulty || startup_fault(world(), pod)) return;

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "explain/controllers/admission.h"
+#include "explain/controllers/order.h"
 #include "explain/controllers/quota.h"
 #include "explain/controllers/simulation.h"
 
@@ -15,14 +16,13 @@ bool have_same_needs(const Pod& left, const Pod& right);
 // Controllers act on it, and it writes what happens into a Forecast.
 class Stage {
  public:
-  // `seed` picks one order of ties and events.
-  Stage(const Scheduler& scheduler, const Scenario& scenario, std::size_t seed);
+  Stage(const Scheduler& scheduler, const Scenario& scenario, const Order& order);
 
   WhatIf& world() { return result_.end; }
   const WhatIf& world() const { return result_.end; }
   const Behaviours& behaviours() const { return scheduler_.behaviours(); }
   Forecast& result() { return result_; }
-  std::size_t seed() const { return seed_; }
+  const Order& order() const { return order_; }
   // Whether anything so far could as well have gone another way.
   bool met_a_choice() const { return met_a_choice_; }
   void note_choice() { met_a_choice_ = true; }
@@ -65,8 +65,10 @@ class Stage {
     std::vector<const Pod*> victims;
     bool is_overlooked = false;
     int preemptions = 0;
+    std::size_t arrival = 0;
   };
 
+  void sort_queue();
   bool try_to_place(Waiting& entry);
   void bind(const Pod& pod, const Node& node, bool faulty, const Waiting* entry);
   void note_unnoticed_departure(const Pod& leaving);
@@ -78,7 +80,7 @@ class Stage {
 
   const Scheduler& scheduler_;
   const Scenario& scenario_;
-  std::size_t seed_;
+  Order order_;
   Forecast result_;
   QuotaLedger quotas_;
   std::vector<Waiting> waiting_;
@@ -89,6 +91,7 @@ class Stage {
   Symbol pin_;
   std::int64_t epoch_ = 0;  // Counts the changes that could give a waiting pod room.
   std::size_t turn_ = 0;
+  std::size_t arrivals_ = 0;
   int names_given_ = 0;
   int ready_ = 0;
   int growth_ = 0;  // Pods created, less pods removed.

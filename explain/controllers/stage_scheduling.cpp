@@ -53,7 +53,8 @@ void Stage::let_rivals_in() {
     Placement placement;
     if (scheduler_.profile_for(*rival) != nullptr &&
         std::ranges::any_of(opened_, [&](Symbol name) { return might_fit(*rival, load, world().node(name)); })) {
-      placement = scheduler_.place(world(), *rival, {.tie_seed = seed_, .may_preempt = false, .only = &opened_});
+      placement =
+          scheduler_.place(world(), *rival, {.tie_seed = order_.tie_seed, .may_preempt = false, .only = &opened_});
       result_.evaluations += placement.evaluations;
     }
     last_failure = placement.node == nullptr ? rival : nullptr;
@@ -77,7 +78,7 @@ bool Stage::try_to_place(Waiting& entry) {
     if (!entry.replaces) return false;
   }
   Placement placement = scheduler_.place(
-      world(), pod, {turn_++, seed_, !awaits_victims, pin_.empty() || entry.replaces ? nullptr : &pinned});
+      world(), pod, {turn_++, order_.tie_seed, !awaits_victims, pin_.empty() || entry.replaces ? nullptr : &pinned});
   result_.evaluations += placement.evaluations;
   if (placement.node == nullptr) return false;
   result_.doubts.merge(placement.doubts);
@@ -102,13 +103,23 @@ bool Stage::try_to_place(Waiting& entry) {
   return true;
 }
 
+// Among equals any pod may come first: the oldest has waited longest, but the newest is not backing off.
+void Stage::sort_queue() {
+  const auto rank = [&](const Waiting& entry) {
+    std::uint64_t among_equals = order_.queue == Order::Queue::newest_first ? ~entry.arrival : entry.arrival;
+    if (order_.queue == Order::Queue::shuffled) among_equals *= 0x9e3779b97f4a7c15U * (2 * order_.tie_seed + 1);
+    return std::pair(-std::int64_t{entry.pod->priority()}, among_equals);
+  };
+  std::sort(waiting_.begin(), waiting_.end(), [&](const Waiting& a, const Waiting& b) { return rank(a) < rank(b); });
+}
+
 bool Stage::schedule(bool subjects_too) {
-  // Among equals, even seeds take the longest waiting first, and odd ones the newest, which is not backing off.
-  if (seed_ % 2 == 1) std::reverse(waiting_.begin(), waiting_.end());
-  std::stable_sort(waiting_.begin(), waiting_.end(),
-                   [](const auto& a, const auto& b) { return a.pod->priority() > b.pod->priority(); });
+  sort_queue();
   let_rivals_in();
 
+  const bool all_alike = met_a_choice_ || std::ranges::all_of(waiting_, [&](const Waiting& entry) {
+                           return have_same_needs(*entry.pod, *waiting_[0].pod);
+                         });
   bool changed = false;
   const Waiting* last_failure = nullptr;
   std::vector<const Pod*> victims;
@@ -122,11 +133,11 @@ bool Stage::schedule(bool subjects_too) {
       continue;
     }
     changed = true;
+    if (!all_alike) note_choice();  // Another pod might have had that room.
     if (entry.pod != nullptr) victims = entry.victims;
-    if (!victims.empty() || seed_ == 2) break;  // With that seed, controllers act between any two placements.
+    if (!victims.empty() || order_.stopping == Order::Stopping::last) break;
   }
   std::erase_if(waiting_, [](const Waiting& entry) { return entry.pod == nullptr; });
-  if (seed_ % 2 == 1) std::reverse(waiting_.begin(), waiting_.end());
   for (const Pod* victim : victims) evict(*victim, Displacement::Cause::preempted);
   return changed;
 }

@@ -25,13 +25,16 @@ void replace_stuck_pods(Plan& plan, const ObjectRef& ref, const Workload& worklo
   const bool replaces_them = ref.kind == Kind::deployment ||
                              (ref.kind == Kind::daemon_set && workload.spec.update_strategy.type != "OnDelete");
   if (replaces_them) return;
-  DeleteStep step{.waits = ref.kind != Kind::stateful_set};
+  const bool may_replace_them = ref.kind == Kind::stateful_set && workload.spec.pod_management_policy == "Parallel";
+  std::map<Symbol, std::vector<ObjectRef>> by_revision;
   for (const Pod* pod : pods_of(world, ref)) {
     if (!pod->is_active() || (pod->is_bound() && !startup_fault(world, *pod))) continue;
     plan.scenario.deleted.push_back(pod);
-    step.objects.push_back(ref_to(*pod));
+    by_revision[may_replace_them ? pod->meta.labels->get(names::revision_hash) : Symbol()].push_back(ref_to(*pod));
   }
-  if (!step.objects.empty()) plan.steps.emplace_back(std::move(step));
+  for (const auto& [revision, pods] : by_revision) {
+    plan.steps.emplace_back(DeleteStep{.objects = pods, .waits = ref.kind != Kind::stateful_set, .revision = revision});
+  }
 }
 
 // A stored pod takes only added tolerations, removed gates and new images.

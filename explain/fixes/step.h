@@ -33,6 +33,8 @@ struct DeleteStep {
   bool force = false;
   // kubectl may wait for ever for a pod that comes back by name, as a StatefulSet's does, if it misses the gap.
   bool waits = true;
+  // Set if a StatefulSet may replace these pods by itself meanwhile. Only a pod of this revision is then deleted.
+  Symbol revision;
 };
 struct RollbackStep {
   ObjectRef deployment;

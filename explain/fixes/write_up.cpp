@@ -139,7 +139,8 @@ Solution write_up(const SearchRequest& request, Trial trial) {
     add_sentence(fix.tradeoff, part.tradeoff);
   }
   fix.kind = fmt::format("{}", fmt::join(fix.parts, "+"));
-  fix.summary = fmt::format("{}", fmt::join(orders, ", and "));
+  if (orders.size() > 1) orders.back().insert(0, "and ");
+  fix.summary = fmt::format("{}", fmt::join(orders, ", "));
   fix.effect = effect_of(request, trial);
   if (outcome.fewest_ready == 0 && request.outlook.start.ready > 0) {
     fix.risk = Risk::high;

@@ -43,9 +43,11 @@ std::string show_fewest_ready(int fewest, int desired) {
   return fewest == 0 ? "no pod ready for a while" : fmt::format("at least {} of {} ready", fewest, desired);
 }
 
-std::string show_label(Symbol key, Symbol value) {
-  return fmt::format("{}={}", key, value.empty() ? "\"\"" : value.view());
-}
+std::string show_selector(const LabelSelector& selector) { return selector.empty() ? "of any label" : selector.str(); }
+
+std::string show_value(Symbol value) { return value.empty() ? "\"\"" : value.str(); }
+
+std::string show_label(Symbol key, Symbol value) { return fmt::format("{}={}", key, show_value(value)); }
 
 std::string show_topology(Symbol key) {
   if (key == names::hostname) return "node";

@@ -16,6 +16,10 @@ std::string show_pod(const Pod& pod, Symbol home);
 std::string show_memory_slip(const PodSpec& spec);
 // "at least 2 of 3 ready", or "all 3 pods ready throughout".
 std::string show_fewest_ready(int fewest, int desired);
+// What follows the word "pod" or "pods": "app=web", or "of any label".
+std::string show_selector(const LabelSelector& selector);
+// A label's value, or `""` so that an empty one shows.
+std::string show_value(Symbol value);
 // "key=value", or `key=""` so that an empty value shows.
 std::string show_label(Symbol key, Symbol value);
 

@@ -84,7 +84,7 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
           [](const NoAffinePod& e) {
             return e.any_elsewhere || !e.term->selector
                        ? std::string()
-                       : fmt::format("start a pod with {}, which it must run near", e.term->selector->str());
+                       : fmt::format("start a pod {}, which it must run near", show_selector(*e.term->selector));
           },
           [](const auto&) { return std::string(); },
       },

@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "explain/model/names.h"
 #include "explain/model/text.h"
 
 namespace why {
@@ -96,6 +97,13 @@ class Speller {
   }
   Commands operator()(const DeleteStep& step) const {
     std::string command = in(step.objects[0]) + " delete";
+    if (!step.revision.empty()) {
+      std::vector<Symbol> pods;
+      for (const ObjectRef& pod : step.objects) pods.push_back(pod.name);
+      const std::string selector = fmt::format("{}={},statefulset.kubernetes.io/pod-name in ({})", names::revision_hash,
+                                               step.revision, fmt::join(pods, ","));
+      return {fmt::format("{} pod -l {} --wait=false", command, shell_word(selector))};
+    }
     for (const ObjectRef& object : step.objects) command += " " + shell_word(object.str());
     if (step.force) command += " --force --grace-period=0";
     if (!step.waits) command += " --wait=false";

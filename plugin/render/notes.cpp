@@ -59,10 +59,10 @@ struct Annotator {
     for (const auto& [domain, count] : e.counts->by_domain) domains.emplace_back(count, domain);
     std::sort(domains.begin(), domains.end());
     std::vector<std::string> shown;
-    for (const auto& [count, domain] : domains) shown.push_back(fmt::format("{} has {}", domain, count));
+    for (const auto& [count, domain] : domains) shown.push_back(fmt::format("{} has {}", show_value(domain), count));
     const std::string kind = show_topology(constraint.topology_key);
-    std::string note = fmt::format("Pods {} by {}: {}.", constraint.selector ? constraint.selector->str() : "", kind,
-                                   some_of(shown, 5));
+    const std::string counted_pods = constraint.selector ? "Pods " + show_selector(*constraint.selector) : "Pods";
+    std::string note = fmt::format("{} by {}: {}.", counted_pods, kind, some_of(shown, 5));
     if (std::cmp_less(domains.size(), constraint.min_domains.value_or(1))) {
       return fmt::format("{} minDomains is {} and there are only {}, so the least count is taken as 0.", note,
                          constraint.min_domains.value_or(1), domains.size());
@@ -71,7 +71,7 @@ struct Annotator {
       for (const NodeVerdict* each : group) {
         const Symbol* domain = each->node->label(constraint.topology_key);
         if (domain == nullptr || domains.empty() || *domain != domains[0].second || each->blockers.empty()) continue;
-        return fmt::format("{} {} pins the minimum, though it cannot take the pod ({}: {}).", note, *domain,
+        return fmt::format("{} {} pins the minimum, though it cannot take the pod ({}: {}).", note, show_value(*domain),
                            each->node->meta.name, labels_of(*each, entry));
       }
     }
@@ -85,15 +85,15 @@ struct Annotator {
       if (other.is_bound()) others.push_back(full_name(other.meta));
     });
     std::sort(others.begin(), others.end());
-    if (others.empty()) return fmt::format("No pod {} is on any node.", e.term->selector->str());
+    if (others.empty()) return fmt::format("No pod {} is on any node.", show_selector(*e.term->selector));
     if (pod.spec.affinity->pod.required.size() > 1)
       return "One and the same pod must match all of its affinity terms, and none does.";
     std::string scope =
         fmt::format("namespace {}", e.term->namespaces.empty() ? pod.meta.ns.str()
                                                                : fmt::to_string(fmt::join(e.term->namespaces, ", ")));
-    if (e.term->namespace_selector) scope = fmt::format("namespaces {}", e.term->namespace_selector->str());
-    return fmt::format("Its affinity looks only in {}. Pods {} are elsewhere: {}.", scope, e.term->selector->str(),
-                       some_of(others));
+    if (e.term->namespace_selector) scope = fmt::format("namespaces {}", show_selector(*e.term->namespace_selector));
+    return fmt::format("Its affinity looks only in {}. Pods {} are elsewhere: {}.", scope,
+                       show_selector(*e.term->selector), some_of(others));
   }
 
   std::string operator()(const VolumeElsewhere& e) const {

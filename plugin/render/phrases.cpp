@@ -231,7 +231,7 @@ struct Phraser {
     return {"skew",
             fmt::format("uneven spread by {}", show_topology(key)),
             fmt::format("{} {} has {}; one more would make the skew {}, and maxSkew is {}", show_topology(key),
-                        e.domain, counted(e.count, "such pod"), e.skew, e.constraint->max_skew),
+                        show_value(e.domain), counted(e.count, "such pod"), e.skew, e.constraint->max_skew),
             {{"key", key.str()},
              {"domain", e.domain.str()},
              {"count", std::int64_t{e.count}},
@@ -240,13 +240,14 @@ struct Phraser {
   }
   Phrase operator()(const NoAffinePod& e) const {
     const std::string selector = selector_text(e.term->selector);
+    const std::string wanted = e.term->selector ? show_selector(*e.term->selector) : "that a null selector matches";
     const std::string domain = show_topology(e.term->topology_key);
     return {
         "pod-affinity",
-        fmt::format("no pod {} near", selector),
+        fmt::format("no pod {} near", wanted),
         e.domain != nullptr
-            ? fmt::format("it must share a {} with a pod {}, and {} has none", domain, selector, *e.domain)
-            : fmt::format("it must be near a pod {}, but the node lacks the label {}", selector, e.term->topology_key),
+            ? fmt::format("it must share a {} with a pod {}, and {} has none", domain, wanted, show_value(*e.domain))
+            : fmt::format("it must be near a pod {}, but the node lacks the label {}", wanted, e.term->topology_key),
         {{"selector", selector}, {"key", e.term->topology_key.str()}, {"domain", text_or_null(e.domain)}}};
   }
   Phrase operator()(const Repelled& e) const {
@@ -257,7 +258,7 @@ struct Phraser {
         e.by_own_rule ? fmt::format("anti-affinity ({}, one per {})", selector, domain) : "other pods' anti-affinity",
         e.by_own_rule
             ? fmt::format("it may not share {} with {}", show_label(e.term->topology_key, e.domain), other(*e.other))
-            : fmt::format("{} bars pods {} from {}", other(*e.other), selector,
+            : fmt::format("{} bars pods {} from {}", other(*e.other), show_selector(*e.term->selector),
                           show_label(e.term->topology_key, e.domain)),
         {{"selector", selector},
          {"key", e.term->topology_key.str()},

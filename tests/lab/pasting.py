@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from . import build
-from .api import ApiError, Object, wait_for
+from .api import ApiError, Object, pod_owner, wait_for
 from .control_plane import ControlPlane
 from .generator import THEMES, random_scenario
 from .kubelet import IGNORE
@@ -69,7 +69,8 @@ def random_cases(seed: int, minor: str) -> Iterator[Case]:
     scenario = random_scenario(seed, minor, themes=themes)
     objects = copy.deepcopy([o for o in scenario.objects if o["kind"] not in _WORKLOADS])
     for obj in objects:
-        obj["metadata"].pop("ownerReferences", None)
+        if not pod_owner(obj):
+            obj["metadata"].pop("ownerReferences", None)
     for index, (*owned, pod) in enumerate(scenario.targets):
         if not owned and not any("ephemeral" in volume for volume in pod["spec"].get("volumes", [])):
             pod = {**pod, "metadata": {k: v for k, v in pod["metadata"].items() if k != "ownerReferences"},

@@ -220,6 +220,19 @@ def test_stateful_set_with_a_bad_image(plugin, cluster):
     assert "delete pod/db-2" in mend(plugin, cluster, entry, ["restore-image"])["commands"][-1]
 
 
+def test_a_parallel_stateful_set_keeps_the_pod_that_it_has_replaced_itself(plugin, cluster):
+    roll_out(cluster, THREE_NODES + [workload("StatefulSet", "db", replicas=2, podManagementPolicy="Parallel")])
+    edit_template(cluster, "db", {"nodeSelector": {build.ZONE: "A"}}, "StatefulSet")
+    entry, _ = diagnose(plugin, cluster, "sts/db")
+    patch, deletion = entry["fixes"][0]["commands"]
+    paste(cluster, {"commands": [patch]})
+    wait_for_rollout(cluster, "StatefulSet", "db")
+    mended = cluster.get("Pod", "db-1")["metadata"]["uid"]
+    paste(cluster, {"commands": [deletion]})
+    wait_until_quiet(cluster, 0.3)
+    assert cluster.get("Pod", "db-1")["metadata"]["uid"] == mended
+
+
 def test_misspelt_scheduler_name(plugin, cluster):
     roll_out(cluster, THREE_NODES + [deployment("api", 2)])
     edit_template(cluster, "api", {"schedulerName": "default-schedular"})

@@ -164,3 +164,19 @@ def test_the_room_that_siblings_hold_is_shared_out(ask):
     objects = [node("a", cpu="3")] + running(deployment("web", 3, pod_spec("1500m"), strategy={"type": "Recreate"}),
                                              [None, "a", "a"])
     assert '"value":"1"' in fix_of(ask.pod(objects, "web-1-0"), "lower-request")["commands"][0]  # 3 cpu for 3.
+
+
+def test_pods_that_preempt_at_the_same_time_may_choose_different_victims(ask):
+    # Both new pods would fit on one node, but nothing keeps the second from evicting the other old pod.
+    old = deployment("web", 2, pod_spec("3"), strategy={"rollingUpdate": {"maxSurge": 2, "maxUnavailable": 0}})
+    new = {**old, "spec": deployment("web", 2, pod_spec("2", priorityClassName="high"))["spec"] | {
+        "strategy": old["spec"]["strategy"]}}
+    objects = [node("a"), node("b"), named("PriorityClass", "high", value=9)] + running(old, ["a", "b"])
+    [entry] = ask.report(objects, "-f", ask.manifest([new]))["workloads"]
+    assert entry["verdict"] == "progressing" and "no pod ready for a while" in entry["summary"]
+
+
+def test_a_selector_that_matches_every_pod_is_put_into_words(ask):
+    everyone = {"podAntiAffinity": {build.REQUIRED: [{"labelSelector": {}, "topologyKey": build.HOSTNAME}]}}
+    entry = ask.pod([node("a"), pod("other", on="a"), pod("p", pod_spec(affinity=everyone))], "p")
+    assert "anti-affinity to any pod" in fix_of(entry, "prefer-anti-affinity")["summary"]

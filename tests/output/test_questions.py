@@ -161,3 +161,13 @@ def test_a_pod_that_tolerates_the_cordon_comes_back(ask):
     tolerant = deployment("web", 1, pod_spec(tolerations=[{"operator": "Exists"}]))
     report = ask.report([node("a")] + running(tolerant, ["a"]), "node/a")
     assert [warning["code"] for warning in report["warnings"]] == ["returns-to-drained-node"]
+
+
+def test_evicted_pods_that_race_for_the_same_room(ask):
+    # If the replacement of "guarded" gets the room on b, its budget recovers and the drain ends; else it never does.
+    objects = [node("a"), node("b", cpu="1"), budget("guarded", maxUnavailable=1)]
+    objects += running(deployment("guarded", 2, pod_spec("1")), ["a", "a"])
+    assert ask.report(objects, "node/a")["drains"][0]["verdict"] == "strands"
+    for rival in ("early", "later"):
+        racing = objects + running(deployment(rival, 1, pod_spec("1")), ["a"])
+        assert ask.report(racing, "node/a")["drains"][0]["verdict"] == "unknown"

@@ -40,7 +40,10 @@ struct WrittenTerm {
     };
   }
 
-  std::string selector() const { return term.selector ? term.selector->str() : "nothing"; }
+  std::string selector() const {
+    if (!term.selector) return "nothing";
+    return term.selector->empty() ? "any pod" : term.selector->str();
+  }
 };
 
 void propose_intended_friends(const StuckPod& stuck, const WrittenTerm& written, Proposals& out) {
