@@ -19,6 +19,16 @@ bool might_fit(const Pod& pod, const PodLoad& load, const NodeState* state) {
          tolerates_node(pod.spec, *state->node);
 }
 
+// A pod that matches its own affinity may go anywhere, but only once no other pod matches it.
+bool is_last_friend(const TermMatcher& matcher, const Pod& pod, const Pod& leaving) {
+  return std::ranges::all_of(pod.spec.affinity->pod.required, [&](const PodAffinityTerm& term) {
+    if (!matcher.own_term_matches(term, pod) || !matcher.own_term_matches(term, leaving)) return false;
+    bool has_others = false;
+    matcher.for_each_match(term, [&](const Pod& other, const Node&) { has_others = has_others || &other != &leaving; });
+    return !has_others;
+  });
+}
+
 }  // namespace
 
 bool have_same_needs(const Pod& left, const Pod& right) {
@@ -142,20 +152,21 @@ bool Stage::schedule(bool subjects_too) {
   return changed;
 }
 
-// The scheduler retries a pod when one leaves that its own rules avoid, but not when one leaves whose rules barred it.
+// When a pod leaves, the scheduler retries those whose anti-affinity terms all match it. It misses a pod that only some
+// terms kept away, one that the leaving pod's own rule barred, and one that may now be the first of its group.
 void Stage::note_unnoticed_departure(const Pod& leaving) {
-  const std::vector<PodAffinityTerm>& objections = leaving.spec.affinity->anti.required;
-  if (!behaviours().misses_departure_of_repelling_pod || objections.empty()) return;
+  if (!behaviours().misses_departure_of_repelling_pod) return;
   for (Waiting& entry : waiting_) {
+    const Affinity& own = *entry.pod->spec.affinity;
+    const bool waits_to_be_first = entry.failed_at >= 0 && !own.pod.required.empty();
+    if (leaving.spec.affinity->anti.required.empty() && own.anti.required.size() < 2 && !waits_to_be_first) continue;
     const TermMatcher matcher(scheduler_.cycle_for(world(), *entry.pod));
-    const auto& own = entry.pod->spec.affinity->anti.required;
-    const bool is_noticed = !own.empty() && std::ranges::all_of(own, [&](const auto& term) {
-      return matcher.own_term_matches(term, leaving);
-    });
-    if (!is_noticed &&
-        std::ranges::any_of(objections, [&](const auto& term) { return matcher.matches_pod(term, leaving.meta.ns); })) {
-      entry.is_overlooked = true;
-    }
+    const auto is_about_it = [&](const PodAffinityTerm& term) { return matcher.own_term_matches(term, leaving); };
+    if (!own.anti.required.empty() && std::ranges::all_of(own.anti.required, is_about_it)) continue;
+    const auto objects = [&](const PodAffinityTerm& term) { return matcher.matches_pod(term, leaving.meta.ns); };
+    entry.is_overlooked = entry.is_overlooked || std::ranges::any_of(own.anti.required, is_about_it) ||
+                          std::ranges::any_of(leaving.spec.affinity->anti.required, objects) ||
+                          (waits_to_be_first && is_last_friend(matcher, *entry.pod, leaving));
   }
 }
 

@@ -31,7 +31,7 @@ std::string show_memory_slip(const PodSpec& spec) {
       const Quantity written = amounts->get(names::memory);
       if (const std::optional<std::int64_t> meant = memory_meant(written)) {
         return fmt::format("container {} has {} of memory, which counts in bytes: was {} meant?", container->name,
-                           written.str(), show_amount(names::memory, *meant));
+                           written.str(), quantity_of(names::memory, *meant).str());
       }
     }
   }

@@ -66,6 +66,8 @@ def differences(case: Object, result: Result) -> list[str]:
     real = case["verdict"]
     pod = next(p for p in report_of(result)["pods"] if p["name"] == case["pod"])
     outcome = "unschedulable" if real["outcome"] == "error" else real["outcome"]
+    if pod["verdict"] == "preempts" and real.get("message", "").endswith("a terminating pod on the nominated node."):
+        outcome = "preempts"  # It has preempted already, and waits for its victims.
     pairs: dict[str, tuple[Any, Any]] = {
         "verdict": (outcome, pod["verdict"]),
         "exit status": (int(outcome in ("unschedulable", "gated")), result.returncode)}

@@ -95,6 +95,15 @@ def test_softening_the_rule_covers_the_old_pods(plugin, cluster):
     mend(plugin, cluster, entry, ["prefer-anti-affinity", "raise-max-unavailable"])
 
 
+def test_a_pod_that_only_one_of_its_terms_kept_away_needs_a_nudge(plugin, cluster):
+    terms = [*apart("api")["podAntiAffinity"][build.REQUIRED], *apart("db")["podAntiAffinity"][build.REQUIRED]]
+    roll_out(cluster, THREE_NODES + [deployment("api", 3)])
+    edit_template(cluster, "api", {"affinity": {"podAntiAffinity": {build.REQUIRED: terms}}})
+    entry, _ = diagnose(plugin, cluster, "deploy/api")
+    entry["fixes"] = [fix for fix in entry["fixes"] if fix["kind"] == "raise-max-unavailable"]
+    assert "delete pod -l" in mend(plugin, cluster, entry, ["raise-max-unavailable"])["commands"][-1]
+
+
 def test_zone_spread_with_a_cordoned_zone(plugin, cluster):
     template = pod_spec(topologySpreadConstraints=spread("api", matchLabelKeys=["pod-template-hash"]))
     roll_out(cluster, THREE_NODES + [deployment("api", 6, template)])
