@@ -48,20 +48,20 @@ struct AwaitMoveStep {
   ObjectRef pod;
   Symbol left;
 };
-// Has a controller look at its object at once, by annotating it; with `until`, again and again until that has rolled
-// out.
+// Has a controller look at its object at once, by annotating it.
 struct WakeControllerStep {
   ObjectRef object;
   Symbol stamp;
-  std::optional<ObjectRef> until;
 };
-// Deletes a workload's unscheduled pods until it has rolled out, so that the scheduler sees fresh ones.
-struct WakeSchedulerStep {
+// Nudges that are given again and again, in one loop, until a workload has rolled out.
+struct NudgeLoopStep {
   ObjectRef workload;
-  std::string selector;
+  std::optional<WakeControllerStep> controller;
+  std::string
+      unscheduled;  // Selects pods that are deleted if they have no node, so that the scheduler sees fresh ones.
 };
 
 using Step = std::variant<PatchStep, CordonStep, LabelStep, DeleteStep, RollbackStep, AwaitStep, AwaitMoveStep,
-                          WakeControllerStep, WakeSchedulerStep>;
+                          WakeControllerStep, NudgeLoopStep>;
 
 }  // namespace why

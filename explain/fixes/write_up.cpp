@@ -66,9 +66,8 @@ void wake_controllers(const SearchRequest& request, const Trial& trial, Fix& fix
       continue;
     // If an old pod has to go first, one nudge would come too early.
     const bool waits_for_room = std::ranges::count(fix.parts, "raise-quota") == 0 && workload->kind == Kind::deployment;
-    fix.steps.emplace_back(WakeControllerStep{{*kind, workload->ns, owner->name},
-                                              std::to_string(world.now().seconds),
-                                              waits_for_room ? workload : std::nullopt});
+    const WakeControllerStep wake{{*kind, workload->ns, owner->name}, std::to_string(world.now().seconds)};
+    fix.steps.push_back(waits_for_room ? Step(NudgeLoopStep{*workload, wake}) : Step(wake));
     return;
   }
 }
@@ -80,7 +79,11 @@ void wake_scheduler(const SearchRequest& request, const Trial& trial, Fix& fix) 
   const Kind kind = workload != nullptr ? scenario.workload->kind : Kind::pod;
   const bool has_status = kind == Kind::deployment || kind == Kind::stateful_set || kind == Kind::daemon_set;
   if (has_status && workload->spec.selector && !workload->spec.selector->empty() && request.in_file.empty()) {
-    fix.steps.emplace_back(WakeSchedulerStep{*scenario.workload, workload->spec.selector->str()});
+    auto* loop = fix.steps.empty() ? nullptr : std::get_if<NudgeLoopStep>(&fix.steps.back());
+    if (loop == nullptr || loop->workload != *scenario.workload) {
+      loop = &std::get<NudgeLoopStep>(fix.steps.emplace_back(NudgeLoopStep{*scenario.workload}));
+    }
+    loop->unscheduled = workload->spec.selector->str();
     add_sentence(fix.tradeoff,
                  "The loop matters: this scheduler does not retry a pod when the pod that repelled it leaves.");
     return;

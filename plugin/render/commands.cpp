@@ -122,13 +122,17 @@ class Speller {
   }
 
   Commands operator()(const WakeControllerStep& step) const {
-    const std::string annotate = fmt::format("{} annotate {} --overwrite why-pending/retry={}", in(step.object),
-                                             shell_word(step.object.str()), step.stamp);
-    return {step.until ? until_rolled_out(*step.until, annotate + "-$i") : annotate};
+    return {fmt::format("{} annotate {} --overwrite why-pending/retry={}", in(step.object),
+                        shell_word(step.object.str()), step.stamp)};
   }
-  Commands operator()(const WakeSchedulerStep& step) const {
-    return {until_rolled_out(step.workload, fmt::format("{} delete pod -l {} --field-selector spec.nodeName=",
-                                                        in(step.workload), shell_word(step.selector)))};
+  // The pause is separate because `rollout status` fails at once when the progress deadline has passed.
+  Commands operator()(const NudgeLoopStep& step) const {
+    std::string nudges = step.controller ? (*this)(*step.controller)[0] + "-$i; " : "";
+    if (!step.unscheduled.empty()) {
+      nudges += fmt::format("{} delete pod -l {} --field-selector spec.nodeName=; ", in(step.workload),
+                            shell_word(step.unscheduled));
+    }
+    return {fmt::format("for i in $(seq 200); do {} && break; {}sleep 1; done", status(step.workload, "2s"), nudges)};
   }
 
  private:
@@ -140,10 +144,6 @@ class Speller {
   }
   std::string status(const ObjectRef& workload, std::string_view timeout) const {
     return fmt::format("{} rollout status {} --timeout={}", in(workload), shell_word(workload.str()), timeout);
-  }
-  // The pause is separate because `rollout status` fails at once when the progress deadline has passed.
-  std::string until_rolled_out(const ObjectRef& workload, const std::string& nudge) const {
-    return fmt::format("for i in $(seq 200); do {} && break; {}; sleep 1; done", status(workload, "2s"), nudge);
   }
 
   std::string kubectl_ = "kubectl";

@@ -78,15 +78,16 @@ def event(about: Object, reason: str, message: str, at: str) -> Object:
                  lastTimestamp=at)
 
 
-def running(owner: Object, nodes: list[str | None]) -> list[Object]:
+def running(owner: Object, nodes: list[str | None], revision: str = "1") -> list[Object]:
     """A Deployment with its ReplicaSet and a pod for each of `nodes`, for a snapshot; None leaves that pod Pending."""
     name, template = owner["metadata"]["name"], owner["spec"]["template"]
-    labels = {**template["metadata"]["labels"], "pod-template-hash": "1"}
-    replica_set = named("ReplicaSet", f"{name}-1", metadata={"ownerReferences": owned_by("Deployment", name)}, spec={
+    labels = {**template["metadata"]["labels"], "pod-template-hash": revision}
+    set_name = f"{name}-{revision}"
+    replica_set = named("ReplicaSet", set_name, metadata={"ownerReferences": owned_by("Deployment", name)}, spec={
         "replicas": owner["spec"]["replicas"], "selector": {"matchLabels": labels},
         "template": {"metadata": {"labels": labels}, "spec": template["spec"]}})
     return [owner, replica_set] + [
-        pod(f"{name}-1-{i}", template["spec"], labels, on, ownerReferences=owned_by("ReplicaSet", f"{name}-1"))
+        pod(f"{set_name}-{i}", template["spec"], labels, on, ownerReferences=owned_by("ReplicaSet", set_name))
         for i, on in enumerate(nodes)]
 
 

@@ -61,5 +61,8 @@ def paste(plane: ControlPlane, fix: Object) -> None:
     for node in fix.get("newNodes", []):
         plane.create(node)
     for command in fix["commands"]:
-        result = _run(["sh", "-c", command], env=plane.env(), cwd=plane.dir)
+        try:
+            result = _run(["sh", "-c", command], env=plane.env(), cwd=plane.dir)
+        except subprocess.TimeoutExpired as hang:
+            raise TimeoutError(f"{command}\ndid not end") from hang
         assert result.returncode == 0, f"{command}\nexit {result.returncode}: {result.stderr}"

@@ -180,3 +180,13 @@ def test_a_selector_that_matches_every_pod_is_put_into_words(ask):
     everyone = {"podAntiAffinity": {build.REQUIRED: [{"labelSelector": {}, "topologyKey": build.HOSTNAME}]}}
     entry = ask.pod([node("a"), pod("other", on="a"), pod("p", pod_spec(affinity=everyone))], "p")
     assert "anti-affinity to any pod" in fix_of(entry, "prefer-anti-affinity")["summary"]
+
+
+def test_two_nudges_share_one_loop_as_neither_would_end_alone(ask):
+    _, *old = running(deployment("web", 2, pod_spec("1", affinity=apart("web"))), ["a", "b"])
+    surging = {"rollingUpdate": {"maxSurge": 2, "maxUnavailable": 0}}
+    objects = old + running(deployment("web", 2, pod_spec("1", "app:2"), strategy=surging), [None], revision="2")
+    quota = named("ResourceQuota", "team", spec={"hard": {"requests.cpu": "3"}})
+    [entry] = ask.report([node("a"), node("b"), quota] + objects, "deploy/web")["workloads"]
+    _, loop = fix_of(entry, "raise-max-unavailable")["commands"]
+    assert "annotate" in loop and "delete pod" in loop
