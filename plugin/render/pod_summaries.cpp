@@ -4,6 +4,7 @@
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/scheduler/plugins/plugins.h"
 #include "explain/triage/advice.h"
 #include "explain/triage/unread_kinds.h"
 #include "plugin/render/phrases.h"
@@ -37,6 +38,25 @@ std::string shortage_summary(const PodReport& entry, const Shortage& e, const st
   return fmt::format("{}, and {} has more than {} free.", need, which, show_amount(e.resource, e.free));
 }
 
+// For nodes that fail in several ways: all ways if there are two, else those of the nodes that the pod is meant for.
+std::string mixed_summary(const PodReport& entry, const std::vector<NodeGroup>& groups) {
+  const auto on = [&](const NodeGroup& group) {
+    const std::string where =
+        group.size() == 1 ? group[0]->node->meta.name.str() : counted(static_cast<std::int64_t>(group.size()), "node");
+    return fmt::format("{}: {}.", where, labels_of(*group[0], entry));
+  };
+  if (groups.size() == 2) return fmt::format("On {} On {}", on(groups[0]), on(groups[1]));
+  std::vector<std::string> selected;
+  std::int64_t count = 0;
+  for (const NodeGroup& group : groups) {
+    if (!selects_node(entry.judged->spec, *group[0]->node)) continue;
+    selected.push_back(on(group));
+    count += static_cast<std::int64_t>(group.size());
+  }
+  if (selected.empty() || selected.size() > 2) return "The nearest miss is on " + on(groups[0]);
+  return fmt::format("It selects {}. On {}", counted(count, "node"), fmt::join(selected, " On "));
+}
+
 std::string why_no_node(const PodReport& entry) {
   const Decision& decision = entry.decision;
   if (!decision.blockers.empty())
@@ -67,14 +87,7 @@ std::string why_no_node(const PodReport& entry) {
     return shortage_summary(entry, *shortage, groups);
   if (groups.size() == 1)
     return fmt::format("No node fits, for the same reason everywhere: {}.", labels_of(nearest, entry));
-  std::vector<std::string> parts;
-  for (const NodeGroup& group : std::span(groups).first(groups.size() == 2 ? 2 : 1)) {
-    const std::string where =
-        group.size() == 1 ? group[0]->node->meta.name.str() : counted(static_cast<std::int64_t>(group.size()), "node");
-    parts.push_back(fmt::format("{}: {}.", where, labels_of(*group[0], entry)));
-  }
-  return fmt::format("No node fits. {} {}", groups.size() == 2 ? "On" : "The nearest miss is on",
-                     fmt::join(parts, " On "));
+  return "No node fits. " + mixed_summary(entry, groups);
 }
 
 std::string where_it_goes(const PodReport& entry, std::string_view subject) {

@@ -159,3 +159,11 @@ def test_a_scheduler_that_shows_only_in_events_is_not_called_absent(ask):
     theirs = pod("p", pod_spec(schedulerName="yunikorn"))
     entry = ask.pod([node("a"), theirs, event(theirs, "FailedScheduling", "queue is full", MINUTE_AGO)], "p")
     assert (entry["verdict"], entry["fixes"]) == ("unknown", [])
+
+
+def test_the_summary_is_about_the_nodes_that_the_pod_selects(ask):
+    pool = {"pool": "ml"}
+    objects = [node("ml-1", labels=pool, unschedulable=True), node("ml-2", "1", labels=pool),
+               node("ml-3", "1", labels=pool), node("web"), pod("p", pod_spec("2", nodeSelector=pool))]
+    assert ask.pod(objects, "p")["summary"] == (
+        "No node fits. It selects 3 nodes. On ml-1: cordoned. On 2 nodes: too small (cpu).")
