@@ -18,21 +18,22 @@ struct Order {
   Queue queue = Queue::oldest_first;
   Stopping stopping = Stopping::between_rounds;
   bool evicts_in_reverse = false;
-  bool drain_waits_for_fix = false;  // A fix may be pasted before the drain begins, or during it.
+  bool drain_waits_for_fix = false;   // A fix may be pasted before the drain begins, or during it.
+  bool scheduler_goes_first = false;  // Pods that wait already may take new room before a controller replaces them.
 };
 
 // A large simulation has time only for the first few, so those differ the most.
 inline constexpr auto orders_to_try = std::to_array<Order>({
     {0},
     {1, Order::Queue::newest_first, Order::Stopping::at_once, false, true},
-    {2, Order::Queue::oldest_first, Order::Stopping::last, true, false},
-    {3, Order::Queue::newest_first, Order::Stopping::between_rounds, true, true},
+    {2, Order::Queue::oldest_first, Order::Stopping::last, true, false, true},
+    {3, Order::Queue::newest_first, Order::Stopping::between_rounds, true, true, true},
     {4, Order::Queue::oldest_first, Order::Stopping::at_once, true, false},
     {5, Order::Queue::newest_first, Order::Stopping::last, false, true},
     {6, Order::Queue::newest_first, Order::Stopping::at_once, true, false},
     {7, Order::Queue::shuffled, Order::Stopping::between_rounds, false, true},
     {8, Order::Queue::shuffled, Order::Stopping::last, false, false},
-    {9, Order::Queue::shuffled, Order::Stopping::at_once, true, true},
+    {9, Order::Queue::shuffled, Order::Stopping::at_once, true, true, true},
     {10, Order::Queue::oldest_first, Order::Stopping::last, true, true},
     {11, Order::Queue::shuffled, Order::Stopping::at_once, false, false},
 });

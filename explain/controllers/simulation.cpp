@@ -37,6 +37,10 @@ class Run {
     for (const Pod* pod : scenario_.forced) stage_.force_out(*pod);
     for (const Relocation& relocation : scenario_.relocations) relocate(relocation);
     for (const Pod* pod : scenario_.deleted) stage_.evict(*pod, Displacement::Cause::deleted);
+    if (!scenario_.opened.empty() && !stage_.waiting().empty() && !controllers_.empty()) {
+      stage_.note_choice();
+      while (stage_.order().scheduler_goes_first && stage_.schedule()) continue;
+    }
     if (!scenario_.drained.empty()) {
       if (!scenario_.deleted.empty()) stage_.finish_terminating();  // `kubectl delete` waits for that.
       if (stage_.order().drain_waits_for_fix) settle();
