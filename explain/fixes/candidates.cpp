@@ -2,6 +2,7 @@
 
 #include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
+#include "explain/fixes/new_nodes.h"
 #include "explain/scheduler/reasons.h"
 
 namespace why {
@@ -44,6 +45,17 @@ std::vector<NodeVerdict> survey_nodes(const Deadlock& deadlock, Attempt& attempt
   return nodes;
 }
 
+// For when no new node would take the pod as it is: what keeps it off an empty copy of `model` is worth changing.
+void propose_for_a_new_node(const StuckPod& stuck, const Node& model, Proposals& out) {
+  WhatIf world = stuck.world;
+  const NodeState& fresh = *world.node(add_node_like(world, stuck.scheduler.behaviours(), {model.meta.name}).meta.name);
+  Attempt attempt(stuck.scheduler.cycle_for(world, stuck.pod));
+  const NodeVerdict verdict{fresh.node, attempt.check(fresh, Attempt::Depth::everything).blockers};
+  if (verdict.blockers.empty()) return;
+  const Deadlock with_node{stuck.scheduler, stuck.scenario, stuck.forecast, world};
+  propose_for_node({with_node, stuck.pod, stuck.target, stuck.written, stuck.nodes, stuck.waiting}, verdict, out);
+}
+
 void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy& result) {
   const auto is_unaltered = [&](const NodeVerdict* node) {
     const auto position = static_cast<std::size_t>(node - stuck.nodes.data());
@@ -52,6 +64,7 @@ void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy&
   };
   std::size_t groups = 0;
   std::size_t rooms = 0;
+  std::vector<const Node*> models;
   // Clearing one node rarely serves many replicas, and on a large cluster it is costly to try.
   const std::size_t most_rooms = stuck.forecast.stranded.size() > 6 && stuck.nodes.size() > 100 ? 0 : 4;
   for (NodeGroup& group : group_nodes(stuck.nodes)) {
@@ -59,6 +72,7 @@ void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy&
     if (group.empty() || group[0]->blockers.empty()) continue;
     if (++groups > (previous == nullptr ? groups_at_first : groups_later)) break;
     propose_for_node(stuck, *group[0], result.proposals);
+    if (groups <= groups_later) models.push_back(group[0]->node);
     // Nodes that differ only in which pods they hold offer different ways out.
     for (std::size_t i = 0; i < group.size() && i < 3; ++i) {
       if (i > 0 && group[i]->blockers[0].as<Cordoned>() != nullptr)
@@ -74,6 +88,8 @@ void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy&
   if (!stuck.pod.is_controlled_by(Kind::daemon_set) && stuck.scenario.pin.empty()) {
     result.no_shape_helps = !propose_new_nodes(stuck, result.proposals) && stuck.pod.spec.resource_claims.empty();
   }
+  if (!result.no_shape_helps) return;
+  for (const Node* model : models) propose_for_a_new_node(stuck, *model, result.proposals);
 }
 
 void propose_for_pod(const Deadlock& deadlock, const Pod& pod, const Survey* previous, Candidacy& result) {

@@ -40,6 +40,12 @@ struct EditClaim {
   ObjectRef target;
   std::function<void(VolumeClaimSpec&)> edit;
 };
+// An empty one, for one node at a time.
+struct CreateClaim {
+  ObjectRef target;
+  Symbol storage_class;
+  Quantity size;
+};
 struct Uncordon {
   Symbol node;
 };
@@ -71,8 +77,8 @@ struct DeletePods {
   std::vector<const Pod*> pods;
 };
 
-using Change = std::variant<EditPods, EditWorkload, Rollback, EditBudget, DeleteBudget, RaiseQuota, EditClaim, Uncordon,
-                            LabelNode, RepairNode, AddNodes, MovePods, DeletePods>;
+using Change = std::variant<EditPods, EditWorkload, Rollback, EditBudget, DeleteBudget, RaiseQuota, EditClaim,
+                            CreateClaim, Uncordon, LabelNode, RepairNode, AddNodes, MovePods, DeletePods>;
 
 struct Plan {
   Scenario scenario;

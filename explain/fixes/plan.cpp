@@ -10,6 +10,20 @@
 namespace why {
 namespace {
 
+bool may_limit_claims(const WhatIf& world, Symbol ns) {
+  if (!world.knows(Kind::quota, ns) || !world.knows(Kind::limit_range, ns)) return true;
+  const auto counts_claims = [](const auto& limit) {
+    return limit.first == "requests.storage" || limit.first.view().ends_with("/requests.storage") ||
+           limit.first.view().ends_with("persistentvolumeclaims");
+  };
+  return std::ranges::any_of(
+             world.list<Quota>(ns),
+             [&](const Quota* quota) { return std::ranges::any_of(quota->spec.hard, counts_claims); }) ||
+         std::ranges::any_of(world.list<LimitRange>(ns), [](const LimitRange* range) {
+           return std::ranges::count(range->spec.limits, Symbol("PersistentVolumeClaim"), &LimitRangeItem::type) > 0;
+         });
+}
+
 // Applies one change to a plan. Edits of pods and workloads are gathered, so that each object is patched once.
 class Planner {
  public:
@@ -85,10 +99,23 @@ class Planner {
     const bool only_gains_class = !before->spec.storage_class && claim.spec.resources == before->spec.resources;
     patch(change.target, claim.meta, PatchMaker::between(before->spec, claim.spec, {"spec"}),
           only_gains_class ? PatchStep::How::in_place : PatchStep::How::recreate);
-    const bool needs_provisioner = submit_claim(world(), scheduler_.behaviours(), claim);
-    if (needs_provisioner && !world().find<StorageClass>({}, claim.class_name())->waits_for_consumer()) {
-      plan_.unproven_because.emplace_back("the provisioner makes the volume where the pod can reach it");
-    }
+    submit(claim);
+    return true;
+  }
+
+  bool operator()(const CreateClaim& change) {
+    const ObjectRef& ref = change.target;
+    if (!in_file_.empty() || world().find<VolumeClaim>(ref.ns, ref.name) != nullptr) return false;
+    const Symbol access_mode = "ReadWriteOnce";
+    VolumeClaim claim{{.name = ref.name, .ns = ref.ns}};
+    claim.spec.access_modes = {access_mode};
+    claim.spec.storage_class = change.storage_class;
+    claim.spec.resources.requests[names::storage] = change.size;
+    plan_.scenario.edited_claims.insert(ref);
+    plan_.steps.emplace_back(CreateClaimStep{ref, access_mode, change.storage_class, change.size.str()});
+    if (may_limit_claims(world(), ref.ns))
+      plan_.unproven_because.emplace_back("no quota or LimitRange refuses the claim");
+    submit(claim);
     return true;
   }
 
@@ -184,6 +211,13 @@ class Planner {
 
  private:
   WhatIf& world() { return plan_.scenario.world; }
+
+  void submit(const VolumeClaim& claim) {
+    const bool needs_provisioner = submit_claim(world(), scheduler_.behaviours(), claim);
+    if (needs_provisioner && !world().find<StorageClass>({}, claim.class_name())->waits_for_consumer()) {
+      plan_.unproven_because.emplace_back("the provisioner makes the volume where the pod can reach it");
+    }
+  }
 
   Workload* draft(const ObjectRef& ref) {
     const Workload* stored = world().workload(ref);

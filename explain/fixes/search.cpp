@@ -34,6 +34,10 @@ class Search {
     for (std::size_t size = 1; size <= most_changes && !leads.empty(); ++size) leads = extend(leads, size);
     rank(found_);
     for (Solution& solution : found_) remedies_.fixes.push_back(finish_fix(request_, std::move(solution)));
+    if (no_shape_helps_) {
+      const bool is_part = std::ranges::any_of(remedies_.fixes, [](const Fix& fix) { return !fix.new_nodes.empty(); });
+      remedies_.wont_help.push_back(fmt::format("{}adding nodes like today's, however many", is_part ? "only " : ""));
+    }
     if (request_.enough > 1) try_temptations();
     return std::move(remedies_);
   }
@@ -103,14 +107,16 @@ class Search {
       Candidacy candidacy =
           candidates_at({request_.scheduler, from.plan.scenario, from.outcome, from.outcome.end}, lead.previous.get());
       budget_ -= candidacy.evaluations;
-      if (size == 1 && candidacy.no_shape_helps)
-        remedies_.wont_help.emplace_back("adding nodes like today's, however many");
+      if (size == 1) no_shape_helps_ = candidacy.no_shape_helps;
       const auto survey = std::make_shared<const Survey>(std::move(candidacy.survey));
       for (Proposal& proposal : candidacy.proposals) {
         Combination parts = from.parts;
         parts.push_back(std::move(proposal));
-        const std::set<std::string> identity = identity_of(parts);
-        if (identity.size() == size && seen_.insert(identity).second) queue.emplace_back(std::move(parts), survey);
+        std::set<std::string> identity = identity_of(parts);
+        if (identity.size() != size) continue;
+        // Only the last part's dial is turned, so the same parts in another order may do better.
+        if (parts.back().degrees > 1) identity.insert(parts.back().summary);
+        if (seen_.insert(identity).second) queue.emplace_back(std::move(parts), survey);
       }
     }
     std::stable_sort(queue.begin(), queue.end(),
@@ -173,6 +179,7 @@ class Search {
   std::set<std::set<std::string>> seen_;
   std::vector<Solution> found_;
   std::vector<std::string> failed_temptations_;
+  bool no_shape_helps_ = false;
   Remedies remedies_;
 };
 

@@ -28,6 +28,12 @@ struct LabelStep {
   Symbol key;
   Symbol value;
 };
+struct CreateClaimStep {
+  ObjectRef claim;
+  Symbol access_mode;
+  Symbol storage_class;
+  Symbol size;
+};
 struct DeleteStep {
   std::vector<ObjectRef> objects;  // Of one kind and namespace.
   bool force = false;
@@ -61,7 +67,7 @@ struct NudgeLoopStep {
       unscheduled;  // Selects pods that are deleted if they have no node, so that the scheduler sees fresh ones.
 };
 
-using Step = std::variant<PatchStep, CordonStep, LabelStep, DeleteStep, RollbackStep, AwaitStep, AwaitMoveStep,
-                          WakeControllerStep, NudgeLoopStep>;
+using Step = std::variant<PatchStep, CordonStep, LabelStep, CreateClaimStep, DeleteStep, RollbackStep, AwaitStep,
+                          AwaitMoveStep, WakeControllerStep, NudgeLoopStep>;
 
 }  // namespace why

@@ -39,11 +39,13 @@ std::string merge_patch(std::span<const PatchOperation> operations, std::size_t 
   return fmt::format("{{{}}}", fmt::join(members, ","));
 }
 
+std::string quoted_json(std::string_view json) { return fmt::format("'{}'", replaced(json, "'", "\\u0027")); }
+
 // A merge patch reads better, and is as safe where no list is involved.
 std::string patch_arguments(const Patch& patch) {
   const bool by_merge = !patch.empty() && std::ranges::none_of(patch, &PatchOperation::touches_list);
   const std::string json = by_merge ? merge_patch(patch, 0) : json_patch(patch);
-  return fmt::format("--type={} -p '{}'", by_merge ? "merge" : "json", replaced(json, "'", "\\u0027"));
+  return fmt::format("--type={} -p {}", by_merge ? "merge" : "json", quoted_json(json));
 }
 
 std::string file_edit(const ObjectRef& object, const PatchOperation& operation) {
@@ -94,6 +96,14 @@ class Speller {
     const std::string label = fmt::format("{}={}", step.key, step.value);
     return {fmt::format("{} label {} {}{}", kubectl_, shell_word(fmt::format("node/{}", step.node)),
                         label.starts_with('-') ? "-- " : "", shell_word(label))};
+  }
+  Commands operator()(const CreateClaimStep& step) const {
+    const std::string claim = fmt::format(
+        R"({{"apiVersion":"v1","kind":"PersistentVolumeClaim","metadata":{{"name":{}}},"spec":{{"accessModes":[{}],)"
+        R"("storageClassName":{},"resources":{{"requests":{{"storage":{}}}}}}}}})",
+        json_string(step.claim.name), json_string(step.access_mode), json_string(step.storage_class),
+        json_string(step.size));
+    return {fmt::format("printf %s {} | {} create -f -", quoted_json(claim), in(step.claim))};
   }
   Commands operator()(const DeleteStep& step) const {
     std::string command = in(step.objects[0]) + " delete";

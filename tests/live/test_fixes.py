@@ -92,6 +92,18 @@ def test_a_bare_pod_with_label_keys_survives_being_made_again(plugin, cluster):
     assert (paster.tally.failures, paster.tally.with_fix) == ([], 1)
 
 
+def test_a_missing_claim_is_created(plugin, cluster):
+    local = build.named("StorageClass", "local", provisioner="kubernetes.io/no-provisioner",
+                        volumeBindingMode="WaitForFirstConsumer")
+    volume = build.named("PersistentVolume", "disk", spec={
+        "accessModes": ["ReadWriteOnce"], "storageClassName": "local", "capacity": {"storage": "5Gi"},
+        "csi": {"driver": "disk.example.com", "volumeHandle": "disk"}})
+    claimer = pod("p", pod_spec(volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]))
+    paster = Paster(cluster, plugin)
+    paster.try_case(Case("claim", [node("a"), local, volume], claimer))
+    assert (paster.tally.failures, paster.tally.kinds) == ([], {"create-claim"})
+
+
 def test_on_node_opens_that_node(plugin, cluster):
     cluster.load([node("a", taints=[taint("team", "a")]), node("b", cpu="1", taints=[taint("team", "b")]),
                   pod("p", pod_spec("2"))])

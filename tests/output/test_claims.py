@@ -65,3 +65,15 @@ def test_devices_that_exist_match_and_are_taken(ask):
 def test_deleting_the_holder_of_a_device_is_offered_without_proof(ask):
     [fix] = [fix for fix in ask.pod(GPUS, "p")["fixes"] if fix["kind"] == "delete-pod"]
     assert (fix["proven"], fix["unlocks"]) == (False, ["taken"]) and "pod/holder" in fix["commands"][0]
+
+
+WAITING = named("StorageClass", "zonal", provisioner="disk.example.com", volumeBindingMode="WaitForFirstConsumer")
+
+
+@pytest.mark.parametrize("objects, proven", [
+    ([WAITING], True), ([FAST], False),
+    ([WAITING, named("ResourceQuota", "team", spec={"hard": {"requests.storage": "0"}})], False)])
+def test_an_empty_claim_is_the_last_resort_for_a_missing_one(ask, objects, proven):
+    fixes = ask.pod([node("a"), CLAIMER] + objects, "p")["fixes"]
+    assert [(fix["kind"], fix["proven"]) for fix in fixes] == [("create-claim", proven), ("advice", False)]
+    assert fixes[0]["risk"] == "high" and "without its data" in fixes[0]["tradeoff"]

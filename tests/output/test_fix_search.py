@@ -1,6 +1,7 @@
 """Which fixes are offered, and in which order. That they work is shown in tests/live."""
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -190,3 +191,22 @@ def test_two_nudges_share_one_loop_as_neither_would_end_alone(ask):
     [entry] = ask.report([node("a"), node("b"), quota] + objects, "deploy/web")["workloads"]
     _, loop = fix_of(entry, "raise-max-unavailable")["commands"]
     assert "annotate" in loop and "delete pod" in loop
+
+
+def test_a_pod_is_changed_so_that_a_new_node_would_take_it(ask):
+    entry = ask.pod([node("a", cpu="2"), pod("hog", pod_spec("2", priority=9), on="a"), pod("p", pod_spec("3"))], "p")
+    assert (kinds(entry), entry["fixes"][0]["proven"]) == ([["add-nodes", "lower-request"]], True)
+    assert entry["wontHelp"] == ["only adding nodes like today's, however many"]
+
+
+def test_an_old_pending_pod_may_take_a_new_node_before_it_is_replaced(plugin):
+    # Recorded from a real cluster. There these three changes failed: an old pod started, and kept its share of quota.
+    [entry] = plugin.report("deploy/w", "--snapshot", Path(__file__).parent / "rollout-over-quota.json")["workloads"]
+    assert ["add-nodes", "lower-request", "raise-max-unavailable"] not in kinds(entry)
+    assert kinds(entry)[0] == ["add-nodes", "raise-quota"]
+
+
+def test_a_bare_pod_that_repels_it_from_another_node_can_be_deleted(ask):
+    objects = [node("a", zone="x"), node("b", "1", zone="x"), pod("p", pod_spec("2"), {"app": "p"}),
+               pod("shy", pod_spec(affinity=apart("p", build.ZONE)), on="b")]
+    assert "pod/shy" in fix_of(ask.pod(objects, "p"), "delete-pod")["commands"][0]

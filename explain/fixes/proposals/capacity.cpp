@@ -103,15 +103,18 @@ Proposal adding_nodes(const StuckPod& stuck, const std::vector<NodeShape>& shape
     return node.blockers.size() == 1 && node.blockers[0].as<PortTaken>() != nullptr;
   };
   const Harm harm = std::ranges::any_of(stuck.nodes, lacks_only_a_port) ? Harm::gives_up : Harm::keeps_intent;
-  return with_dial(std::min(stuck.waiting + others, most_new_nodes), [shapes, descriptions, harm](int degree) {
-    const auto used = static_cast<std::ptrdiff_t>(std::min(descriptions.size(), static_cast<std::size_t>(degree) + 1));
+  const int fewest = shapes.size() > 1 ? 2 : 1;
+  const int most = std::min(stuck.waiting + others, most_new_nodes);
+  return with_dial(most - fewest + 1, [shapes, descriptions, harm, fewest](int degree) {
+    const int count = fewest + degree;
+    const auto used = static_cast<std::ptrdiff_t>(std::min(descriptions.size(), static_cast<std::size_t>(count)));
     const std::string like = listed({descriptions.begin(), descriptions.begin() + used});
     return Proposal{"add-nodes",
                     harm,
                     Risk::low,
-                    fmt::format("add {} like {}{}", counted(degree + 1, "node"), like, used > 1 ? ", in turn" : ""),
+                    fmt::format("add {} like {}{}", counted(count, "node"), like, used > 1 ? ", in turn" : ""),
                     "It costs money, and takes as long as a node takes to start.",
-                    {AddNodes{shapes, degree + 1}}};
+                    {AddNodes{shapes, count}}};
   });
 }
 
@@ -133,7 +136,6 @@ bool propose_new_nodes(const StuckPod& stuck, Proposals& out) {
   }
   if (one_a_zone.size() > 1 && stuck.waiting > 1) {
     out.push_back(adding_nodes(stuck, one_a_zone));
-    out.back().summary += " and in other zones";  // Sets it apart from the first, whose mildest variant is the same.
   }
   return true;
 }

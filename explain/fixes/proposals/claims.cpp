@@ -55,12 +55,33 @@ void propose_other_classes(const StuckPod& stuck, const VolumeClaim& claim, Prop
   }
 }
 
+// Replicas could not share it, and a StatefulSet makes its own.
+void propose_an_empty_claim(const StuckPod& stuck, Symbol name, Proposals& out) {
+  if (stuck.waiting > 1 || stuck.pod.is_controlled_by(Kind::stateful_set) || stuck.target.kind == Kind::daemon_set)
+    return;
+  std::vector<const StorageClass*> classes = stuck.world.list<StorageClass>();
+  std::stable_partition(classes.begin(), classes.end(), [](const StorageClass* each) { return each->is_default(); });
+  const Quantity size = quantity_of(names::memory, std::int64_t{1} << 30);
+  for (const StorageClass* each : classes) {
+    out.push_back(
+        {"create-claim",
+         Harm::last_resort,
+         Risk::high,
+         fmt::format("create the claim {}, with {} of the StorageClass {}", name, size.str(), each->meta.name),
+         "The pod starts without its data, and the size is a guess: if the data should exist, restore the "
+         "claim instead.",
+         {CreateClaim{{Kind::volume_claim, stuck.pod.meta.ns, name}, each->meta.name, size}}});
+  }
+}
+
 }  // namespace
 
 void propose_for_claim(const StuckPod& stuck, const UnusableClaim& e, Proposals& out) {
   if (e.why == UnusableClaim::Why::unbound && is_editable(stuck, *e.claim)) propose_other_classes(stuck, *e.claim, out);
   if (e.why != UnusableClaim::Why::missing) return;
-  for (const Symbol meant : intended_claims(stuck, e.name)) {
+  const std::vector<Symbol> intended = intended_claims(stuck, e.name);
+  if (intended.empty()) propose_an_empty_claim(stuck, e.name, out);
+  for (const Symbol meant : intended) {
     out.push_back(stuck.edit({"correct-claim-name", Harm::slip, is_near_miss(e.name, meant) ? Risk::low : Risk::medium,
                               fmt::format("mount the claim {} instead of {}", meant, e.name),
                               "Right only if that claim holds the data that was meant."},

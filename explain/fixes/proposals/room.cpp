@@ -144,8 +144,8 @@ void propose_making_room(const StuckPod& stuck, const NodeVerdict& verdict, Prop
     if (const auto* use = blocker.as<ClaimInUse>()) holder = use->holder;
     if (holder == nullptr || holder->spec.node_name == node.name()) continue;
     if (overdue.empty() && has_overstayed(world, *holder)) overdue = {holder};
-    if (bare.empty() && holder->is_active() && is_bare(world, *holder) && blocker.as<ClaimInUse>() != nullptr)
-      bare = {holder};
+    const bool holds_its_claim = blocker.as<ClaimInUse>() != nullptr && holder->is_active() && is_bare(world, *holder);
+    if (bare.empty() && (holds_its_claim || is_expendable(stuck, *holder))) bare = {holder};
   }
   if (!overdue.empty()) out.push_back(forced_deletion(world, overdue, home));
   propose_deleting(bare, home, out);
