@@ -32,7 +32,7 @@ std::size_t subject_of(const Evidence& evidence) {
                        (e.by_own_rule ? 1U : 0U) + (e.other->meta.terminating() ? 2U : 0U));
           },
           [](const DevicesUnavailable& e) {
-            return mix(e.request.hash(), (e.present == 0 ? 1U : 0U) + (e.matching.empty() ? 1U : 0U));
+            return mix(e.request.hash(), (e.stock->present == 0 ? 1U : 0U) + (e.stock->matching.empty() ? 1U : 0U));
           },
           [](const auto&) { return std::size_t{0}; },
       },
@@ -40,27 +40,27 @@ std::size_t subject_of(const Evidence& evidence) {
 }
 
 double weight_of(const Evidence& evidence) {
-  return std::visit(Overloaded{
-                        [](const Cordoned&) { return 0.5; },
-                        [](const NarrowedOut&) { return 100.0; },
-                        [](const Repelled& e) { return e.other->meta.terminating() ? 0.4 : 1.0; },
-                        [](const UntoleratedTaint& e) { return marks_control_plane(*e.taint) ? 2.2 : 1.5; },
-                        [](const SelectorMismatch&) { return 2.0; },
-                        [](const AffinityMismatch&) { return 2.0; },
-                        [](const VolumeElsewhere&) { return 5.0; },
-                        [](const VolumeZoneMismatch&) { return 5.0; },
-                        [](const DevicesUnavailable& e) {
-                          if (e.present == 0) return 4.0;
-                          return e.matching.empty() || std::cmp_less(e.matching.size(), e.wanted) ? 2.5 : 1.0;
-                        },
-                        [](const Shortage& e) {
-                          const double lacking = 1 - static_cast<double>(e.free) / static_cast<double>(e.wanted);
-                          return (e.wanted > e.allocatable ? 2 : 0.6) + (e.allocatable == 0 ? 2 : 0) +
-                                 std::min(lacking, 1.2) * 0.7;
-                        },
-                        [](const auto&) { return 1.0; },
-                    },
-                    evidence);
+  return std::visit(
+      Overloaded{
+          [](const Cordoned&) { return 0.5; },
+          [](const NarrowedOut&) { return 100.0; },
+          [](const Repelled& e) { return e.other->meta.terminating() ? 0.4 : 1.0; },
+          [](const UntoleratedTaint& e) { return marks_control_plane(*e.taint) ? 2.2 : 1.5; },
+          [](const SelectorMismatch&) { return 2.0; },
+          [](const AffinityMismatch&) { return 2.0; },
+          [](const VolumeElsewhere&) { return 5.0; },
+          [](const VolumeZoneMismatch&) { return 5.0; },
+          [](const DevicesUnavailable& e) {
+            if (e.stock->present == 0) return 4.0;
+            return e.stock->matching.empty() || std::cmp_less(e.stock->matching.size(), e.wanted) ? 2.5 : 1.0;
+          },
+          [](const Shortage& e) {
+            const double lacking = 1 - static_cast<double>(e.free) / static_cast<double>(e.wanted);
+            return (e.wanted > e.allocatable ? 2 : 0.6) + (e.allocatable == 0 ? 2 : 0) + std::min(lacking, 1.2) * 0.7;
+          },
+          [](const auto&) { return 1.0; },
+      },
+      evidence);
 }
 
 }  // namespace

@@ -144,18 +144,22 @@ struct Repelled {
   Symbol domain;
   bool by_own_rule = true;  // Otherwise the term is `other`'s.
 };
-// The devices that reach this node, for a request that cannot be met.
+// The devices of one class that reach a node, by name.
+struct DeviceStock {
+  std::int64_t present = 0;
+  std::vector<Symbol> matching;
+  std::vector<std::pair<Symbol, const ResourceClaim*>> taken;  // Those of them that another claim holds.
+  std::vector<Symbol> unmatched;                               // Turned down by the request's own selectors.
+};
+// A request that this node's devices cannot meet.
 struct DevicesUnavailable {
   const ResourceClaim* claim = nullptr;
   Symbol request;
   Symbol device_class;
-  std::int64_t wanted = 0;  // 0 for all that match.
-  std::int64_t present = 0;
-  std::vector<Symbol> matching;                                // Device names.
-  std::vector<std::pair<Symbol, const ResourceClaim*>> taken;  // Those of them that another claim holds.
-  Symbol constraint;                                           // The attribute, if enough are free but do not agree.
-  bool contested = false;         // Enough are free, but the pod's other requests need them too.
-  std::vector<Symbol> unmatched;  // The devices of the class that the request's own selectors turn down.
+  std::int64_t wanted = 0;    // 0 for all that match.
+  Shared<DeviceStock> stock;  // Held apart, since every blocker takes the room of the largest kind.
+  Symbol constraint;          // The attribute, if enough are free but do not agree.
+  bool contested = false;     // Enough are free, but the pod's other requests need them too.
   const DeviceDemand* demand = nullptr;
 };
 struct AllocationElsewhere {

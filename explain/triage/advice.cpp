@@ -68,15 +68,15 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
           },
           [](const DevicesUnavailable& e) {
             const std::vector<ClaimConsumer> users =
-                e.taken.empty() ? std::vector<ClaimConsumer>() : e.taken[0].second->status.reserved_for;
+                e.stock->taken.empty() ? std::vector<ClaimConsumer>() : e.stock->taken[0].second->status.reserved_for;
             if (!users.empty())
               return fmt::format("stop the pod {}/{}, which holds {}, or add a node with such devices",
-                                 e.taken[0].second->meta.ns, users[0].name, e.taken[0].first);
-            return e.taken.empty()
+                                 e.stock->taken[0].second->meta.ns, users[0].name, e.stock->taken[0].first);
+            return e.stock->taken.empty()
                        ? fmt::format("loosen request {} of the claim {}, or add a node with such devices", e.request,
                                      e.claim->meta.name)
                        : fmt::format("delete the claim {}, which no pod uses, or add a node with such devices",
-                                     full_name(e.taken[0].second->meta));
+                                     full_name(e.stock->taken[0].second->meta));
           },
           [](const AllocationElsewhere& e) {
             return fmt::format("make room on the node where the claim {} has its devices", e.claim->meta.name);

@@ -102,17 +102,18 @@ Phrase device_claim_phrase(const UnusableDeviceClaim& e) {
 }
 
 Phrase devices_phrase(const DevicesUnavailable& e) {
-  const std::vector<std::string> matching(e.matching.begin(), e.matching.end());
-  const std::vector<std::string> unmatched(e.unmatched.begin(), e.unmatched.end());
+  const std::vector<std::string> matching(e.stock->matching.begin(), e.stock->matching.end());
+  const std::vector<std::string> unmatched(e.stock->unmatched.begin(), e.stock->unmatched.end());
   std::vector<std::string> taken;
-  for (const auto& [device, claim] : e.taken) {
+  for (const auto& [device, claim] : e.stock->taken) {
     const std::vector<ClaimConsumer>& users = claim->status.reserved_for;
     taken.push_back(fmt::format("{} by claim {}{}", device, full_name(claim->meta),
                                 users.empty() ? "" : fmt::format(" for pod {}", users[0].name)));
   }
   std::string label = e.constraint.empty() ? "too few devices free" : "devices do not agree";
-  std::string state = fmt::format("{} of the node's {} match ({})", matching.size(), e.present, some_of(matching));
-  if (e.present == 0) {
+  std::string state =
+      fmt::format("{} of the node's {} match ({})", matching.size(), e.stock->present, some_of(matching));
+  if (e.stock->present == 0) {
     label = "no devices";
     state = "the node has none";
   } else if (matching.empty()) {
@@ -130,7 +131,7 @@ Phrase devices_phrase(const DevicesUnavailable& e) {
            {"request", e.request.str()},
            {"deviceClass", e.device_class.str()},
            {"wanted", e.wanted},
-           {"present", e.present},
+           {"present", e.stock->present},
            {"matching", matching},
            {"unmatched", unmatched},
            {"taken", taken}}};

@@ -116,7 +116,7 @@ struct Annotator {
     return "";
   }
   std::string operator()(const DevicesUnavailable& e) const {
-    if (e.unmatched.empty()) return "";
+    if (e.stock->unmatched.empty()) return "";
     std::vector<std::string> expressions;
     for (const DeviceSelector& selector : e.demand->selectors) expressions.push_back(selector.cel.expression.str());
     return fmt::format("Request {} selects devices by {}.", e.request, listed(expressions));

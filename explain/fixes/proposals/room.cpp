@@ -152,10 +152,10 @@ void propose_making_room(const StuckPod& stuck, const NodeVerdict& verdict, Prop
 }
 
 void propose_freeing_devices(const StuckPod& stuck, const DevicesUnavailable& e, Proposals& out) {
-  const std::int64_t free = std::ssize(e.matching) - std::ssize(e.taken);
-  std::int64_t lacking = e.wanted == 0 ? std::ssize(e.taken) : e.wanted - free;
+  const std::int64_t free = std::ssize(e.stock->matching) - std::ssize(e.stock->taken);
+  std::int64_t lacking = e.wanted == 0 ? std::ssize(e.stock->taken) : e.wanted - free;
   std::vector<const Pod*> holders;
-  for (const auto& [device, claim] : e.taken) {
+  for (const auto& [device, claim] : e.stock->taken) {
     std::vector<const Pod*> users;
     for (const ClaimConsumer& user : claim->status.reserved_for)
       users.push_back(stuck.world.pod(claim->meta.ns, user.name));

@@ -47,7 +47,7 @@ std::optional<DeviceGrant> obstacle_in(const ResourceClaim& claim, std::span<con
     std::size_t fewest = std::numeric_limits<std::int32_t>::max();
     for (const DeviceSurvey& option : request.options) {
       const bool wants_all = option.sure.demand->wants_all();
-      fewest = std::min(fewest, wants_all ? option.numbers.matching.size() : option.sure.count);
+      fewest = std::min(fewest, wants_all ? option.numbers.stock->matching.size() : option.sure.count);
       if (!wants_all) continue;
       if (!reach.incomplete_pool.empty()) {
         return aborted(

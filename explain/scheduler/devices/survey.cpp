@@ -36,15 +36,15 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
   const std::string as_claim = "claim " + full_name(claim.meta);
   const DeviceOption option{name, &demand, 0, {}, constraints_on(claim, request, name)};
   DeviceSurvey survey{option, option, {}, {}, {&claim, name, demand.device_class}};
+  DeviceStock& stock = survey.numbers.stock.edit();
   for (std::size_t i = 0; i < reach.devices.size(); ++i) {
     const OfferedDevice& offered = reach.devices[i];
     const bool taken = offered.holder != nullptr && !demand.admin_access && !offered.device->allow_multiple_allocations;
     cel::Value accepted = selectors.accept(device_class.spec.selectors, offered, as_class);
     if (accepted.as<bool>() != nullptr && *accepted.as<bool>()) {
-      ++survey.numbers.present;
+      ++stock.present;
       accepted = selectors.accept(demand.selectors, offered, as_claim);
-      if (accepted.as<bool>() != nullptr && !*accepted.as<bool>())
-        survey.numbers.unmatched.push_back(offered.device->name);
+      if (accepted.as<bool>() != nullptr && !*accepted.as<bool>()) stock.unmatched.push_back(offered.device->name);
     }
     const cel::Failure* failure = accepted.as<cel::Failure>();
     // The scheduler runs no selector on a taken device, unless it must count all that match.
@@ -56,9 +56,9 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
     std::string doubt = failure != nullptr ? failure->text : unmodelled_trait(offered);
     if (demand.capacity) doubt = fmt::format("the capacity that request {} asks of each device", name);
     if (!doubt.empty()) survey.doubt = doubt;
-    survey.numbers.matching.push_back(offered.device->name);
+    stock.matching.push_back(offered.device->name);
     if (taken) {
-      survey.numbers.taken.emplace_back(offered.device->name, offered.holder);
+      stock.taken.emplace_back(offered.device->name, offered.holder);
       continue;
     }
     survey.hopeful.usable.push_back(i);
@@ -66,9 +66,8 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
   }
   survey.numbers.demand = &demand;
   survey.numbers.wanted = demand.wants_all() ? 0 : std::max<std::int64_t>(demand.count, 1);
-  survey.sure.count = survey.hopeful.count = demand.wants_all()
-                                                 ? std::max<std::size_t>(survey.numbers.matching.size(), 1)
-                                                 : static_cast<std::size_t>(survey.numbers.wanted);
+  survey.sure.count = survey.hopeful.count = demand.wants_all() ? std::max<std::size_t>(stock.matching.size(), 1)
+                                                                : static_cast<std::size_t>(survey.numbers.wanted);
   return survey;
 }
 

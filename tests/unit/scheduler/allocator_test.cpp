@@ -68,8 +68,9 @@ TEST_CASE_METHOD(GpuNode, "a request takes free devices that match, on the node 
 
   take("g0");
   REQUIRE(outcome() == "impossible");
-  CHECK(std::tuple(evidence().wanted, evidence().present, evidence().matching.size()) == std::tuple(2, 3, 2U));
-  CHECK(evidence().taken.at(0).second == &holder);
+  CHECK(std::tuple(evidence().wanted, evidence().stock->present, evidence().stock->matching.size()) ==
+        std::tuple(2, 3, 2U));
+  CHECK(evidence().stock->taken.at(0).second == &holder);
 }
 
 TEST_CASE_METHOD(GpuNode, "an earlier request gives way to a choosier one") {
