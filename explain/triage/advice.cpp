@@ -133,10 +133,15 @@ std::string advice_for(const PodReport& entry, bool has_no_fix) {
   for (const Blocker& blocker : is_about_nodes ? groups[0][0]->blockers : entry.decision.blockers) {
     if (std::string advice = advice_on(blocker.evidence, entry); !advice.empty()) return advice;
   }
-  return is_about_nodes && has_no_fix
-             ? fmt::format("start from {}, the nearest node: --on-node lists all that blocks it",
-                           groups[0][0]->node->meta.name)
-             : "";
+  if (!has_no_fix) return "";
+  if (is_about_nodes) {
+    return fmt::format("start from {}, the nearest node: --on-node lists all that blocks it",
+                       groups[0][0]->node->meta.name);
+  }
+  if (entry.decision.blockers.empty()) return "";
+  return entry.decision.blockers[0].as<Gated>() != nullptr
+             ? "have its gates lifted and ask again, since that alone does not get every pod a node"
+             : "correct the rules that tie it to nodes, which contradict each other";
 }
 
 }  // namespace

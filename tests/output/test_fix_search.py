@@ -210,3 +210,11 @@ def test_a_bare_pod_that_repels_it_from_another_node_can_be_deleted(ask):
     objects = [node("a", zone="x"), node("b", "1", zone="x"), pod("p", pod_spec("2"), {"app": "p"}),
                pod("shy", pod_spec(affinity=apart("p", build.ZONE)), on="b")]
     assert "pod/shy" in fix_of(ask.pod(objects, "p"), "delete-pod")["commands"][0]
+
+
+def test_a_gated_pod_that_nothing_would_place_gets_advice(ask):
+    gated = pod("p", pod_spec(schedulingGates=[{"name": "example.com/hold"}]))
+    full = node("a")
+    full["status"]["allocatable"] = {**full["status"]["allocatable"], "pods": "0"}
+    [fix] = ask.pod([full, gated], "p")["fixes"]
+    assert fix["kind"] == "advice" and "gates lifted" in fix["summary"]
