@@ -167,7 +167,7 @@ Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders o
     worst.varies = varies;
     worst.evaluations += other.evaluations;
     worst.fewest_ready = std::min(worst.fewest_ready, other.fewest_ready);
-    worst.needs_scheduler_nudge = worst.needs_scheduler_nudge || other.needs_scheduler_nudge;
+    worst.overlooked.merge(other.overlooked);
     worst.landed.merge(other.landed);
     worst.doubts.merge(other.doubts);
   }

@@ -85,7 +85,8 @@ struct Forecast {
   std::set<Symbol> landed;            // Where the pods that matter went.
   const Pod* first_placed = nullptr;  // As it was just before, and the world at that moment.
   std::optional<WhatIf> before_first_placement;
-  bool needs_scheduler_nudge = false;  // A pod gets room in a way that the scheduler does not notice.
+  std::set<ObjectRef>
+      overlooked;  // Workloads, or bare pods, that get room in a way that the scheduler does not notice.
   std::set<std::string> assumptions;
   Doubts doubts;
   std::int64_t evaluations = 0;

@@ -210,7 +210,7 @@ void Stage::bind(const Pod& pod, const Node& node, bool faulty, const Waiting* e
   ++epoch_;
   if (entry == nullptr) return;
   result_.is_idle = false;
-  result_.needs_scheduler_nudge = result_.needs_scheduler_nudge || entry->is_overlooked;
+  if (entry->is_overlooked) result_.overlooked.insert(workload_of(world(), placed).value_or(ref_to(placed)));
   if (entry->replaces) result_.displaced[*entry->replaces].replacement = &placed;
   if (entry->replaces && scenario_.drained.empty()) return;
   ++result_.placed;

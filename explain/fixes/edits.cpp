@@ -25,16 +25,15 @@ void replace_stuck_pods(Plan& plan, const ObjectRef& ref, const Workload& worklo
   const bool replaces_them = ref.kind == Kind::deployment ||
                              (ref.kind == Kind::daemon_set && workload.spec.update_strategy.type != "OnDelete");
   if (replaces_them) return;
-  const bool may_replace_them = ref.kind == Kind::stateful_set && workload.spec.pod_management_policy == "Parallel";
-  std::map<Symbol, std::vector<ObjectRef>> by_revision;
+  const bool may_get_going = workload.spec.pod_management_policy == "Parallel" || !plan.scenario.opened.empty();
+  DeleteStep step{.waits = ref.kind != Kind::stateful_set, .only_if_pending = may_get_going};
   for (const Pod* pod : pods_of(world, ref)) {
     if (!pod->is_active() || (pod->is_bound() && !startup_fault(world, *pod))) continue;
     plan.scenario.deleted.push_back(pod);
-    by_revision[may_replace_them ? pod->meta.labels->get(names::revision_hash) : Symbol()].push_back(ref_to(*pod));
+    step.objects.push_back(ref_to(*pod));
+    step.only_if_pending = step.only_if_pending && pod->is_pending() && pod->meta.labels->contains(names::pod_name);
   }
-  for (const auto& [revision, pods] : by_revision) {
-    plan.steps.emplace_back(DeleteStep{.objects = pods, .waits = ref.kind != Kind::stateful_set, .revision = revision});
-  }
+  if (!step.objects.empty()) plan.steps.emplace_back(std::move(step));
 }
 
 // A stored pod takes only added tolerations, removed gates and new images.

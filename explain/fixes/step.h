@@ -39,8 +39,7 @@ struct DeleteStep {
   bool force = false;
   // kubectl may wait for ever for a pod that comes back by name, as a StatefulSet's does, if it misses the gap.
   bool waits = true;
-  // Set if a StatefulSet may replace these pods by itself meanwhile. Only a pod of this revision is then deleted.
-  Symbol revision;
+  bool only_if_pending = false;  // For a StatefulSet's pods, if they may get going meanwhile.
 };
 struct RollbackStep {
   ObjectRef deployment;

@@ -72,22 +72,29 @@ void wake_controllers(const SearchRequest& request, const Trial& trial, Fix& fix
   }
 }
 
+// Returns false for what `kubectl rollout status` cannot watch.
+bool nudge_until_rolled_out(const WhatIf& world, const ObjectRef& ref, Fix& fix) {
+  const Workload* workload = world.workload(ref);
+  const bool has_status =
+      ref.kind == Kind::deployment || ref.kind == Kind::stateful_set || ref.kind == Kind::daemon_set;
+  if (!has_status || workload == nullptr || !workload->spec.selector || workload->spec.selector->empty()) return false;
+  auto* loop = fix.steps.empty() ? nullptr : std::get_if<NudgeLoopStep>(&fix.steps.back());
+  if (loop == nullptr || loop->workload != ref)
+    loop = &std::get<NudgeLoopStep>(fix.steps.emplace_back(NudgeLoopStep{ref}));
+  loop->unscheduled = workload->spec.selector->str();
+  add_sentence(fix.tradeoff,
+               "The loop matters: this scheduler does not retry a pod when the pod that repelled it leaves.");
+  return true;
+}
+
 void wake_scheduler(const SearchRequest& request, const Trial& trial, Fix& fix) {
-  if (!trial.outcome.needs_scheduler_nudge) return;
   const Scenario& scenario = trial.plan.scenario;
-  const Workload* workload = scenario.workload ? scenario.world.workload(*scenario.workload) : nullptr;
-  const Kind kind = workload != nullptr ? scenario.workload->kind : Kind::pod;
-  const bool has_status = kind == Kind::deployment || kind == Kind::stateful_set || kind == Kind::daemon_set;
-  if (has_status && workload->spec.selector && !workload->spec.selector->empty() && request.in_file.empty()) {
-    auto* loop = fix.steps.empty() ? nullptr : std::get_if<NudgeLoopStep>(&fix.steps.back());
-    if (loop == nullptr || loop->workload != *scenario.workload) {
-      loop = &std::get<NudgeLoopStep>(fix.steps.emplace_back(NudgeLoopStep{*scenario.workload}));
-    }
-    loop->unscheduled = workload->spec.selector->str();
-    add_sentence(fix.tradeoff,
-                 "The loop matters: this scheduler does not retry a pod when the pod that repelled it leaves.");
-    return;
+  bool all_are_nudged = true;
+  for (const ObjectRef& ref : trial.outcome.overlooked) {
+    const bool is_watched = request.in_file.empty() && (ref == scenario.workload || scenario.played.contains(ref));
+    all_are_nudged = is_watched && nudge_until_rolled_out(scenario.world, ref, fix) && all_are_nudged;
   }
+  if (all_are_nudged) return;
   // Victims leave only after the commands have run, so no command can follow them.
   if (std::ranges::count(trial.outcome.displaced, Displacement::Cause::preempted, &Displacement::cause) > 0) {
     fix.assumptions.emplace_back("the scheduler retries it once its victims have gone, which may take five minutes");

@@ -107,12 +107,12 @@ class Speller {
   }
   Commands operator()(const DeleteStep& step) const {
     std::string command = in(step.objects[0]) + " delete";
-    if (!step.revision.empty()) {
+    if (step.only_if_pending) {
       std::vector<Symbol> pods;
       for (const ObjectRef& pod : step.objects) pods.push_back(pod.name);
-      const std::string selector = fmt::format("{}={},statefulset.kubernetes.io/pod-name in ({})", names::revision_hash,
-                                               step.revision, fmt::join(pods, ","));
-      return {fmt::format("{} pod -l {} --wait=false", command, shell_word(selector))};
+      const std::string selector = fmt::format("{} in ({})", names::pod_name, fmt::join(pods, ","));
+      return {fmt::format("{} pod -l {} --field-selector status.phase=Pending --wait=false", command,
+                          shell_word(selector))};
     }
     for (const ObjectRef& object : step.objects) command += " " + shell_word(object.str());
     if (step.force) command += " --force --grace-period=0";

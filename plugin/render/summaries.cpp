@@ -145,7 +145,7 @@ std::string summary_of(const WorkloadReport& entry, const Report& report) {
         outlook.assumptions.empty()
             ? ""
             : fmt::format("That assumes that {}.", listed({outlook.assumptions.begin(), outlook.assumptions.end()}));
-    return joined({is_unknown ? doubts : assumed, std::string(outlook.needs_scheduler_nudge ? slow : "")});
+    return joined({is_unknown ? doubts : assumed, std::string(outlook.overlooked.empty() ? "" : slow)});
   }
   return joined({what_holds_it(outlook, entry.pods, report), why_none_leaves(entry),
                  std::string(outlook.varies ? tie_caveat : ""), doubts});

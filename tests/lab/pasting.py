@@ -15,7 +15,7 @@ from .generator import THEMES, random_scenario
 from .kubelet import IGNORE
 from .oracle import read_scenario
 from .plugin import Plugin, paste
-from .watching import must, sync_cordon_taints, wait_for_rollout, wait_until_quiet
+from .watching import must, wait_for_rollout, wait_until_quiet
 
 _WORKLOADS = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet")
 _TO_BIND = "lab/to-bind"
@@ -183,7 +183,6 @@ class Paster:
         self.tally.kinds.update(fix["kinds"])
         try:
             paste(self._plane, fix)
-            sync_cordon_taints(self._plane)
             wait_for(lambda: self._is_placed(case), "the pods to get a node", 45, 0.1)
             if case.subject["kind"] != "Pod":
                 wait_until_quiet(self._plane, 0.3)

@@ -9,6 +9,7 @@ from typing import Any
 
 from .api import Object
 from .control_plane import ControlPlane
+from .watching import sync_cordon_taints
 
 ROOT = Path(__file__).resolve().parents[2]
 Result = subprocess.CompletedProcess[str]
@@ -66,3 +67,4 @@ def paste(plane: ControlPlane, fix: Object) -> None:
         except subprocess.TimeoutExpired as hang:
             raise TimeoutError(f"{command}\ndid not end") from hang
         assert result.returncode == 0, f"{command}\nexit {result.returncode}: {result.stderr}"
+        sync_cordon_taints(plane)

@@ -14,7 +14,7 @@ from .api import ApiError, Object
 from .build import ZONE, apart, budget, deployment, named, node, pod_spec, spread, taint, workload
 from .control_plane import ControlPlane
 from .plugin import Plugin, paste
-from .watching import (cordon, fewest_ready_since, is_rolled_out, pod_list, start_drain, sync_cordon_taints,
+from .watching import (cordon, fewest_ready_since, is_rolled_out, pod_list, start_drain,
                        unbound, wait_for_rollout, wait_until_quiet)
 
 _FIRST_BACK_OFFS = 2.5  # Seconds. A cluster that is quiet for this long is not just waiting for the scheduler's retry.
@@ -172,7 +172,6 @@ class Rehearsal:
     def _mend_rollout(self, kind: str, fix: Object) -> None:
         start = pod_list(self._plane)
         paste(self._plane, fix)
-        sync_cordon_taints(self._plane)
         wait_for_rollout(self._plane, kind, "w")
         fewest = fewest_ready_since(self._plane, "w", start)
         assert fewest >= fix["fewestReady"], f"only {fewest} stayed ready"
@@ -201,6 +200,5 @@ class Rehearsal:
 
     def _mend_drain(self, nodes: list[str], fix: Object) -> None:
         paste(self._plane, fix)
-        sync_cordon_taints(self._plane)
         real = self._drain(nodes, 60)
         assert real == "clean" or (real, fix["goal"]) == ("strands", "drain-finishes"), f"the drain was {real}"

@@ -4,7 +4,7 @@ import pytest
 from lab.build import apart, budget, deployment, node, pod, pod_spec, workload
 from lab.plugin import paste
 from lab.rehearsals import Rehearsal
-from lab.watching import pods_of, start_drain, sync_cordon_taints, unbound, wait_for_rollout, wait_until_quiet
+from lab.watching import pods_of, start_drain, unbound, wait_for_rollout, wait_until_quiet
 
 NODES = [node("node-a"), node("node-b"), node("node-c")]
 
@@ -36,7 +36,6 @@ def test_a_second_drain_after_the_first_used_up_the_budget(plugin, cluster):
         fix = entry["fixes"][0]
         assert (fix["kind"], fix["goal"], fix["fewestReady"]) == ("uncordon", "drain-finishes", 2)
         paste(cluster, fix)
-        sync_cordon_taints(cluster)
         assert drain.wait() == 0
 
 

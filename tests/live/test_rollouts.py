@@ -6,7 +6,7 @@ from lab.api import wait_for
 from lab.build import apart, deployment, named, node, pod, pod_spec, spread, taint, workload
 from lab.plugin import paste
 from lab.rehearsals import Rehearsal
-from lab.watching import (cordon, is_rolled_out, must, pods_of, start_drain, sync_cordon_taints, unbound,
+from lab.watching import (cordon, is_rolled_out, must, pods_of, start_drain, unbound,
                           wait_for_rollout, wait_until_quiet)
 
 THREE_NODES = [node("node-a", zone="a"), node("node-b", zone="b"), node("node-c", zone="c")]
@@ -40,7 +40,6 @@ def mend(plugin, cluster, entry, kinds):
     fix = entry["fixes"][0]
     assert (fix["kinds"], fix["proven"], fix["goal"]) == (kinds, True, "rollout-completes")
     paste(cluster, fix)
-    sync_cordon_taints(cluster)
     wait_for_rollout(cluster, entry["kind"], entry["name"])
     wait_until_quiet(cluster, 0.3)
     assert plugin.ask_report(cluster, f"{entry['kind']}/{entry['name']}")["workloads"][0]["verdict"] == "complete"

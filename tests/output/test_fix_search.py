@@ -218,3 +218,12 @@ def test_a_gated_pod_that_nothing_would_place_gets_advice(ask):
     full["status"]["allocatable"] = {**full["status"]["allocatable"], "pods": "0"}
     [fix] = ask.pod([full, gated], "p")["fixes"]
     assert fix["kind"] == "advice" and "gates lifted" in fix["summary"]
+
+
+def test_the_nudge_goes_to_the_workload_that_the_scheduler_overlooks(ask):
+    objects = [node("a"), node("b", "1"), node("c", taints=[taint("x")])]
+    objects += running(deployment("big", 1, pod_spec("2")), ["a"])
+    objects += running(deployment("shy", 2, pod_spec(affinity=apart("shy"))), ["a", "b"])
+    loops = [command for fix in ask.report(objects, "node/a")["drains"][0]["fixes"]
+             for command in fix["commands"] if command.startswith("for ")]
+    assert loops and all("deploy/shy" in loop and "app=shy" in loop for loop in loops)
