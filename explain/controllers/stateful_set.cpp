@@ -83,7 +83,7 @@ class StatefulSetController final : public Controller {
     const Symbol name = fmt::format("{}-{}", ref().name, ordinal);
     Admitted admitted = make_at(position, name,
                                 {{names::revision_hash, revision_},
-                                 {names::pod_name, name},
+                                 {"statefulset.kubernetes.io/pod-name", name},
                                  {"apps.kubernetes.io/pod-index", std::to_string(ordinal)}});
     std::vector<VolumeClaim> claims;
     std::vector<Volume>& volumes = admitted.pod.spec.volumes;

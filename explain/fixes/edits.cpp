@@ -25,13 +25,19 @@ void replace_stuck_pods(Plan& plan, const ObjectRef& ref, const Workload& worklo
   const bool replaces_them = ref.kind == Kind::deployment ||
                              (ref.kind == Kind::daemon_set && workload.spec.update_strategy.type != "OnDelete");
   if (replaces_them) return;
-  const bool may_get_going = workload.spec.pod_management_policy == "Parallel" || !plan.scenario.opened.empty();
-  DeleteStep step{.waits = ref.kind != Kind::stateful_set, .only_if_pending = may_get_going};
+  DeleteStep step{.waits = ref.kind != Kind::stateful_set};
+  bool all_are_pending = true;
   for (const Pod* pod : pods_of(world, ref)) {
     if (!pod->is_active() || (pod->is_bound() && !startup_fault(world, *pod))) continue;
     plan.scenario.deleted.push_back(pod);
     step.objects.push_back(ref_to(*pod));
-    step.only_if_pending = step.only_if_pending && pod->is_pending() && pod->meta.labels->contains(names::pod_name);
+    all_are_pending = all_are_pending && pod->is_pending();
+  }
+  // By the time of this step a StatefulSet may have moved on: by itself, or through an earlier part of the fix.
+  const bool may_move_on =
+      workload.spec.pod_management_policy == "Parallel" || plan.steps.size() > 1 || !plan.new_nodes.empty();
+  if (ref.kind == Kind::stateful_set && may_move_on && all_are_pending && workload.spec.selector) {
+    step.pending_of = workload.spec.selector->str();
   }
   if (!step.objects.empty()) plan.steps.emplace_back(std::move(step));
 }

@@ -39,7 +39,8 @@ struct DeleteStep {
   bool force = false;
   // kubectl may wait for ever for a pod that comes back by name, as a StatefulSet's does, if it misses the gap.
   bool waits = true;
-  bool only_if_pending = false;  // For a StatefulSet's pods, if they may get going meanwhile.
+  // If set, whichever pods of this selector are Pending by then are deleted instead.
+  std::string pending_of;
 };
 struct RollbackStep {
   ObjectRef deployment;

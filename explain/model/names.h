@@ -29,7 +29,6 @@ inline const Symbol beta_zone = "failure-domain.beta.kubernetes.io/zone";
 inline const Symbol beta_region = "failure-domain.beta.kubernetes.io/region";
 inline const Symbol template_hash = "pod-template-hash";
 inline const Symbol revision_hash = "controller-revision-hash";
-inline const Symbol pod_name = "statefulset.kubernetes.io/pod-name";
 
 inline const Symbol default_scheduler = "default-scheduler";
 

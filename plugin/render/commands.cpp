@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include "explain/model/names.h"
 #include "explain/model/text.h"
 
 namespace why {
@@ -107,12 +106,9 @@ class Speller {
   }
   Commands operator()(const DeleteStep& step) const {
     std::string command = in(step.objects[0]) + " delete";
-    if (step.only_if_pending) {
-      std::vector<Symbol> pods;
-      for (const ObjectRef& pod : step.objects) pods.push_back(pod.name);
-      const std::string selector = fmt::format("{} in ({})", names::pod_name, fmt::join(pods, ","));
+    if (!step.pending_of.empty()) {
       return {fmt::format("{} pod -l {} --field-selector status.phase=Pending --wait=false", command,
-                          shell_word(selector))};
+                          shell_word(step.pending_of))};
     }
     for (const ObjectRef& object : step.objects) command += " " + shell_word(object.str());
     if (step.force) command += " --force --grace-period=0";
