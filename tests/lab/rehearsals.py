@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Iterator
 
-from .api import ApiError, Object
+from .api import ApiError, Object, wait_for
 from .build import ZONE, apart, budget, deployment, named, node, pod_spec, spread, taint, workload
 from .control_plane import ControlPlane
 from .plugin import Plugin, paste
@@ -148,6 +148,8 @@ class Rehearsal:
         self._plane.wipe()
         for objects in stages:
             self._plane.load(objects)
+            wait_for(lambda: all(quota["status"].get("used") for quota in self._plane.items("ResourceQuota")),
+                     "the quotas to take effect")
             wait_until_quiet(self._plane, 0.3)
 
     def _before_rollout(self, seed: int) -> Object:
