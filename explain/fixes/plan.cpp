@@ -73,9 +73,7 @@ class Planner {
     plan_.steps.emplace_back(DeleteStep{{change.target}});
     // The controller tells only one of a pod's budgets about it, so the status of the others may be out of date.
     for (const ObjectRef& other : change.overlapping) {
-      if (other != change.target && world().find<Budget>(other.ns, other.name)->spec.selector) {
-        plan_.steps.emplace_back(WakeControllerStep{other, std::to_string(world().now().seconds)});
-      }
+      if (other != change.target && world().find<Budget>(other.ns, other.name)->spec.selector) wake(other);
     }
     return true;
   }
@@ -99,6 +97,8 @@ class Planner {
     const bool only_gains_class = !before->spec.storage_class && claim.spec.resources == before->spec.resources;
     patch(change.target, claim.meta, PatchMaker::between(before->spec, claim.spec, {"spec"}),
           only_gains_class ? PatchStep::How::in_place : PatchStep::How::recreate);
+    // The patch can wake the scheduler before its cache of claims has it. The pod would then wait five minutes.
+    if (only_gains_class && !in_file_.contains(change.target)) wake(change.target);
     submit(claim);
     return true;
   }
@@ -211,6 +211,10 @@ class Planner {
 
  private:
   WhatIf& world() { return plan_.scenario.world; }
+
+  void wake(const ObjectRef& ref) {
+    plan_.steps.emplace_back(WakeControllerStep{ref, std::to_string(world().now().seconds)});
+  }
 
   void submit(const VolumeClaim& claim) {
     const bool needs_provisioner = submit_claim(world(), scheduler_.behaviours(), claim);

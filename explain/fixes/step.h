@@ -54,7 +54,7 @@ struct AwaitMoveStep {
   ObjectRef pod;
   Symbol left;
 };
-// Has a controller look at its object at once, by annotating it.
+// Has a controller or the scheduler look at an object at once, by annotating it.
 struct WakeControllerStep {
   ObjectRef object;
   Symbol stamp;

@@ -42,16 +42,18 @@ def test_the_shipped_role_is_exactly_enough(plugin, small_plane, tmp_path):
     assert asked == {resource for rule in yaml.safe_load(ROLE.read_text())["rules"] for resource in rule["resources"]}
 
 
-def test_only_what_the_question_needs_is_read(plugin, small_plane, with_claim):
+def test_only_what_the_question_needs_is_read(plugin, small_plane, request):
     def paths(*words):
         with FaultProxy(small_plane) as proxy:
             report_of(plugin.run(*words, "--kubeconfig", proxy.kubeconfig()))
-        assert len(proxy.requests) == len({request.path for request in proxy.requests})
-        return {request.path for request in proxy.requests}
+        assert len(proxy.requests) == len({each.path for each in proxy.requests})
+        return {each.path for each in proxy.requests}
 
     plain = paths(*ASK)
     assert {"/api/v1/pods", "/api/v1/namespaces/shop/events", "/apis/apps/v1/replicasets"} <= plain
     assert not [path for path in plain if "storage" in path or "volume" in path or "resource.k8s.io" in path]
+    # Made only now: a Pending pod competes for the room that a fix opens, so its claims would be read for any pod.
+    with_claim = request.getfixturevalue("with_claim")
     assert "/api/v1/persistentvolumes" in paths(*with_claim) - plain
     assert "/api/v1/events" in paths("node/node-b", "-o", "json")
 

@@ -193,6 +193,15 @@ def test_two_nudges_share_one_loop_as_neither_would_end_alone(ask):
     assert "annotate" in loop and "delete pod" in loop
 
 
+def test_a_claim_that_gains_a_class_is_touched_again_for_a_scheduler_that_lags(ask):
+    disks = named("StorageClass", "disks", provisioner="disk.example.com", volumeBindingMode="WaitForFirstConsumer")
+    claim = named("PersistentVolumeClaim", "data", "default",
+                  spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
+    claimer = pod("p", pod_spec(volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]))
+    patch, touch = fix_of(ask.pod([node("a"), disks, claim, claimer], "p"), "set-storage-class")["commands"]
+    assert "patch pvc/data" in patch and "annotate pvc/data" in touch
+
+
 def test_a_pod_is_changed_so_that_a_new_node_would_take_it(ask):
     entry = ask.pod([node("a", cpu="2"), pod("hog", pod_spec("2", priority=9), on="a"), pod("p", pod_spec("3"))], "p")
     assert (kinds(entry), entry["fixes"][0]["proven"]) == ([["add-nodes", "lower-request"]], True)
