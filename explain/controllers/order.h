@@ -20,6 +20,7 @@ struct Order {
   bool evicts_in_reverse = false;
   bool drain_waits_for_fix = false;   // A fix may be pasted before the drain begins, or during it.
   bool scheduler_goes_first = false;  // Pods that wait already may take new room before a controller replaces them.
+  bool cordons_early = false;         // While the drain waits for the fix, its nodes are cordoned already.
 };
 
 // A large simulation has time only for the first few, so those differ the most.
@@ -36,6 +37,8 @@ inline constexpr auto orders_to_try = std::to_array<Order>({
     {9, Order::Queue::shuffled, Order::Stopping::at_once, true, true, true},
     {10, Order::Queue::oldest_first, Order::Stopping::last, true, true},
     {11, Order::Queue::shuffled, Order::Stopping::at_once, false, false},
+    {0, Order::Queue::oldest_first, Order::Stopping::at_once, false, true, true, true},
+    {1, Order::Queue::newest_first, Order::Stopping::last, true, true, false, true},
 });
 
 }  // namespace why

@@ -41,11 +41,7 @@ class Run {
       stage_.note_choice();
       while (stage_.order().scheduler_goes_first && stage_.schedule()) continue;
     }
-    if (!scenario_.drained.empty()) {
-      if (!scenario_.deleted.empty()) stage_.finish_terminating();  // `kubectl delete` waits for that.
-      if (stage_.order().drain_waits_for_fix) settle();
-      drain_.emplace(stage_, scenario_.drained);
-    }
+    if (!scenario_.drained.empty()) begin_drain();
     settle();
     conclude();
     return std::move(stage_.result());
@@ -61,6 +57,16 @@ class Run {
     for (const Pod* pod : relocation.pods) stage_.evict(*pod, Displacement::Cause::deleted);
     while (stage_.create_replacements() || stage_.schedule(false) || stage_.finish_terminating()) continue;
     stage_.set_cordon(relocation.node, was_cordoned);
+  }
+
+  void begin_drain() {
+    if (!scenario_.deleted.empty()) stage_.finish_terminating();  // `kubectl delete` waits for that.
+    if (!controllers_.empty()) stage_.note_choice();              // Their rollouts race the drain.
+    if (stage_.order().cordons_early) {
+      for (const Symbol node : scenario_.drained) stage_.set_cordon(node, true);
+    }
+    if (stage_.order().drain_waits_for_fix) settle();
+    drain_.emplace(stage_, scenario_.drained);
   }
 
   bool let_controllers_act() {
@@ -149,7 +155,8 @@ class Run {
 // Of two runs that both reach the goal, the one that leaves more pods Pending tells the cost.
 auto badness_of(const Forecast& run) {
   const auto is_left = [](const Displacement& each) { return !each.runs_again(); };
-  return std::tuple(!run.reached, !run.drain_finished, run.reached ? std::ranges::count_if(run.displaced, is_left) : 0);
+  return std::tuple(!run.reached, !run.drain_finished, run.reached ? run.stranded.size() : 0,
+                    run.reached ? std::ranges::count_if(run.displaced, is_left) : 0);
 }
 
 }  // namespace

@@ -200,7 +200,12 @@ class Planner {
 
   std::optional<Plan> finish() {
     for (const auto& entry : drafts_) {
+      const std::ptrdiff_t earlier = std::ssize(plan_.steps);
       if (!plan_workload_edit(plan_, entry.first, entry.second, in_file_.contains(entry.first))) return std::nullopt;
+      // A stuck pod of the old revision must be gone before room opens, or it would run, and keep its old rules.
+      // Moved pods still come first, as they do in the simulation.
+      if (std::holds_alternative<DeleteStep>(plan_.steps.back()) && plan_.scenario.relocations.empty())
+        std::rotate(plan_.steps.begin(), plan_.steps.begin() + earlier, plan_.steps.end());
     }
     for (const auto& entry : pod_edits_) {
       const bool in_file = in_file_.contains(entry.first);

@@ -28,6 +28,14 @@ void note_displaced(const Trial& trial, Fix& fix) {
     fix.risk = Risk::high;
     if (each.cause == Displacement::Cause::preempted) fix.harm = std::max(fix.harm, Harm::gives_up);
   }
+  // A drain can finish although a workload that the fix edits is left short.
+  std::map<ObjectRef, std::int64_t> left_short;
+  for (const Pod* pod : trial.outcome.stranded) {
+    const std::optional<ObjectRef> owner = workload_of(trial.outcome.end, *pod);
+    if (owner && trial.plan.scenario.played.contains(*owner)) ++left_short[*owner];
+  }
+  for (const auto& [owner, count] : left_short)
+    by_fate["Left Pending"].push_back(fmt::format("{} of {}", counted(count, "pod"), owner.str()));
   for (const auto& [fate, pods] : by_fate)
     add_sentence(fix.tradeoff, fmt::format("{}: {}.", fate, fmt::join(pods, ", ")));
 }

@@ -17,6 +17,13 @@ def fix_of(entry, kind):
     return next(fix for fix in entry["fixes"] if fix["kinds"] == [kind])
 
 
+def stateful(name, spec, nodes):
+    """A StatefulSet with a pod for each of `nodes`; None leaves that pod Pending."""
+    return [workload("StatefulSet", name, spec, replicas=len(nodes))] + [
+        pod(f"{name}-{i}", spec, {"app": name}, on, ownerReferences=owned_by("StatefulSet", name))
+        for i, on in enumerate(nodes)]
+
+
 def test_three_changes_are_combined_but_not_four(ask):
     closed = node("a", cpu="1", unschedulable=True, taints=[taint("x")])
     assert ["add-toleration", "lower-request", "uncordon"] in kinds(ask.pod([closed, pod("p", pod_spec("2"))], "p"))
@@ -236,3 +243,30 @@ def test_the_nudge_goes_to_the_workload_that_the_scheduler_overlooks(ask):
     loops = [command for fix in ask.report(objects, "node/a")["drains"][0]["fixes"]
              for command in fix["commands"] if command.startswith("for ")]
     assert loops and all("deploy/shy" in loop and "app=shy" in loop for loop in loops)
+
+
+def test_a_stuck_pod_is_replaced_before_room_opens_for_it(ask):
+    objects = [node("a", unschedulable=True, labels={"disk": "ssd"}), node("b", "1", labels={"disk": "ssd"})]
+    objects += stateful("db", pod_spec("2", nodeSelector={"disk": "SSD"}), [None])
+    fixes = ask.report(objects, "sts/db")["workloads"][0]["fixes"]
+    [fix] = [fix for fix in fixes if sorted(fix["kinds"]) == ["correct-selector", "uncordon"]]
+    patch, delete, uncordon = fix["commands"]
+    assert "patch sts/db" in patch and "delete pod" in delete and "uncordon a" in uncordon
+
+
+def test_a_rollout_may_take_the_room_that_a_cordoned_nodes_pods_need(ask):
+    # Seen on a real cluster: with a and b cordoned but not yet drained, y rolled onto c, and left x no room.
+    objects = [node(name, "3", zone=name) for name in "abc"] + [node("spare", "2", zone="a", taints=[taint("x")])]
+    objects += running(deployment("x", 2, pod_spec("900m")), ["b", "c"]) + [budget("y", minAvailable="50%")]
+    objects += stateful("y", pod_spec("900m", topologySpreadConstraints=spread("y")), ["a", "c", "b"])
+    [entry] = ask.report(objects, "node/a", "node/b")["drains"]
+    [fix] = [fix for fix in entry["fixes"] if sorted(fix["kinds"]) == ["add-toleration", "honor-taints"]]
+    assert fix["goal"] == "drain-finishes" and "left Pending: default/x-1-0" in fix["tradeoff"]
+
+
+def test_a_drain_fix_names_the_pods_of_the_edited_workload_that_it_leaves_pending(ask):
+    # b has room for the second replica, but then for no replacement of the first.
+    objects = [node("a"), node("b", "1"), budget("web", minAvailable=1)]
+    [entry] = ask.report(objects + running(deployment("web", 1, pod_spec("1")), ["a"]), "node/a")["drains"]
+    fix = fix_of(entry, "add-replicas")
+    assert fix["goal"] == "drain-finishes" and "Left Pending: 1 pod of deploy/web." in fix["tradeoff"]
