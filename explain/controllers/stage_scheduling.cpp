@@ -29,6 +29,13 @@ bool is_last_friend(const TermMatcher& matcher, const Pod& pod, const Pod& leavi
   });
 }
 
+// The StatefulSet of `pod`, if it has pods to create once this one runs.
+std::optional<ObjectRef> set_that_waits_for(const WhatIf& world, const Pod& pod) {
+  const std::optional<ObjectRef> ref = workload_of(world, pod);
+  const Workload* set = ref && ref->kind == Kind::stateful_set ? world.workload(*ref) : nullptr;
+  return set != nullptr && std::ssize(world.pods_controlled_by(*ref)) < set->replicas() ? ref : std::nullopt;
+}
+
 }  // namespace
 
 bool have_same_needs(const Pod& left, const Pod& right) {
@@ -69,6 +76,9 @@ void Stage::let_rivals_in() {
     }
     last_failure = placement.node == nullptr ? rival : nullptr;
     if (placement.node == nullptr) continue;
+    // Its controller is not played, and the pods that follow could take the room before a drain needs it.
+    if (const auto set = scenario_.drained.empty() ? std::nullopt : set_that_waits_for(world(), *rival))
+      result_.doubts.insert({{}, fmt::format("the room that further pods of {} will take", set->str())});
     bind(*rival, *placement.node, false, nullptr);
     ++result_.rivals_placed;
   }

@@ -270,3 +270,12 @@ def test_a_drain_fix_names_the_pods_of_the_edited_workload_that_it_leaves_pendin
     [entry] = ask.report(objects + running(deployment("web", 1, pod_spec("1")), ["a"]), "node/a")["drains"]
     fix = fix_of(entry, "add-replicas")
     assert fix["goal"] == "drain-finishes" and "Left Pending: 1 pod of deploy/web." in fix["tradeoff"]
+
+
+@pytest.mark.parametrize("replicas, proven", [(1, True), (3, False)])
+def test_new_room_for_a_drain_is_not_proven_if_a_stuck_stateful_set_will_grow_into_it(ask, replicas, proven):
+    database, waiting = stateful("db", pod_spec("2"), [None])
+    database["spec"]["replicas"] = replicas
+    objects = [node("a", "2"), database, waiting] + running(deployment("web", 1, pod_spec("2")), ["a"])
+    fix = fix_of(ask.report(objects, "node/a")["drains"][0], "add-nodes")
+    assert (fix["proven"], any("sts/db" in each for each in fix["assumptions"])) == (proven, not proven)
