@@ -95,6 +95,13 @@ bool nudge_until_rolled_out(const WhatIf& world, const ObjectRef& ref, Fix& fix)
   return true;
 }
 
+// A loop that is pasted before the drain would wait in vain for a rollout that needs the drain's evictions.
+bool rolls_out_without_the_drain(const SearchRequest& request, Scenario scenario) {
+  scenario.drained.clear();
+  scenario.goal = Goal::rollout_completes;
+  return forecast(request.scheduler, scenario, Orders::until_failure).reached;
+}
+
 void wake_scheduler(const SearchRequest& request, const Trial& trial, Fix& fix) {
   const Scenario& scenario = trial.plan.scenario;
   bool all_are_nudged = true;
@@ -102,7 +109,12 @@ void wake_scheduler(const SearchRequest& request, const Trial& trial, Fix& fix) 
     const bool is_watched = request.in_file.empty() && (ref == scenario.workload || scenario.played.contains(ref));
     all_are_nudged = is_watched && nudge_until_rolled_out(scenario.world, ref, fix) && all_are_nudged;
   }
-  if (all_are_nudged) return;
+  if (all_are_nudged) {
+    const bool loops_in_a_drain = !trial.outcome.overlooked.empty() && !scenario.drained.empty();
+    if (loops_in_a_drain && !rolls_out_without_the_drain(request, scenario))
+      fix.assumptions.emplace_back("the drain runs at the same time as the loop");
+    return;
+  }
   // Victims leave only after the commands have run, so no command can follow them.
   if (std::ranges::count(trial.outcome.displaced, Displacement::Cause::preempted, &Displacement::cause) > 0) {
     fix.assumptions.emplace_back("the scheduler retries it once its victims have gone, which may take five minutes");

@@ -67,7 +67,10 @@ bool LabelSelector::matches(const StringMap& labels) const {
 std::string LabelSelector::str() const {
   std::vector<std::string> parts;
   for (const auto& [key, value] : match_labels) parts.push_back(fmt::format("{}={}", key, value));
-  for (const Requirement& test : match_expressions) parts.push_back(test.str());
+  // Both the API server and the scheduler may have merged matchLabelKeys in.
+  for (const Requirement& test : match_expressions) {
+    if (std::ranges::count(parts, test.str()) == 0) parts.push_back(test.str());
+  }
   return fmt::format("{}", fmt::join(parts, ","));
 }
 

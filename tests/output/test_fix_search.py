@@ -279,3 +279,14 @@ def test_new_room_for_a_drain_is_not_proven_if_a_stuck_stateful_set_will_grow_in
     objects = [node("a", "2"), database, waiting] + running(deployment("web", 1, pod_spec("2")), ["a"])
     fix = fix_of(ask.report(objects, "node/a")["drains"][0], "add-nodes")
     assert (fix["proven"], any("sts/db" in each for each in fix["assumptions"])) == (proven, not proven)
+
+
+def test_a_loop_that_cannot_end_before_the_drain_starts_is_not_proven(ask):
+    # The old pods bar both zones, and none may stop first: only the drain's eviction lets the rollout begin.
+    objects = [node("a", zone="a"), node("b", zone="b"), node("spare", zone="a", taints=[taint("x")])]
+    objects += running(deployment("web", 2, pod_spec(affinity=apart("web", build.ZONE))), ["a", "b"])
+    objects += running(deployment("big", 1, pod_spec("4")), ["b"])
+    fixes = ask.report(objects, "node/a")["drains"][0]["fixes"]
+    looping = [fix for fix in fixes if any(command.startswith("for ") for command in fix["commands"])
+               and "raise-max-unavailable" not in fix["kinds"]]
+    assert looping and not any(fix["proven"] for fix in looping)
