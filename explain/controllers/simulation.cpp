@@ -161,6 +161,11 @@ auto badness_of(const Forecast& run) {
 
 }  // namespace
 
+std::optional<ObjectRef> played_workload_of(const Scenario& scenario, const WhatIf& world, const Pod& pod) {
+  const std::optional<ObjectRef> workload = scenario.played.empty() ? std::nullopt : workload_of(world, pod);
+  return workload && scenario.played.contains(*workload) ? workload : std::nullopt;
+}
+
 Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders orders) {
   Run first(scheduler, scenario, orders_to_try[0]);
   Forecast worst = first.play();

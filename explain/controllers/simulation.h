@@ -45,6 +45,9 @@ struct Scenario {
   bool others_finish_terminating = true;  // Otherwise only the played workloads' pods do.
 };
 
+// The workload of `pod` in `world`, if the scenario plays its controller.
+std::optional<ObjectRef> played_workload_of(const Scenario& scenario, const WhatIf& world, const Pod& pod);
+
 // A pod that had to leave its node.
 struct Displacement {
   enum class Cause { drained, preempted, deleted };
@@ -85,8 +88,8 @@ struct Forecast {
   std::set<Symbol> landed;            // Where the pods that matter went.
   const Pod* first_placed = nullptr;  // As it was just before, and the world at that moment.
   std::optional<WhatIf> before_first_placement;
-  std::set<ObjectRef>
-      overlooked;  // Workloads, or bare pods, that get room in a way that the scheduler does not notice.
+  // Workloads, or bare pods, that get room in a way that the scheduler does not notice.
+  std::set<ObjectRef> overlooked;
   std::set<std::string> assumptions;
   Doubts doubts;
   std::int64_t evaluations = 0;

@@ -35,10 +35,7 @@ Stage::Stage(const Scheduler& scheduler, const Scenario& scenario, const Order& 
   }
 }
 
-bool Stage::is_played(const Pod& pod) const {
-  const std::optional<ObjectRef> workload = scenario_.played.empty() ? std::nullopt : workload_of(world(), pod);
-  return workload && scenario_.played.contains(*workload);
-}
+bool Stage::is_played(const Pod& pod) const { return played_workload_of(scenario_, world(), pod).has_value(); }
 
 void Stage::count_ready(const Pod& pod, int delta) {
   if (!result_.fewest_ready || !pod.is_ready() || workload_of(world(), pod) != scenario_.workload) return;

@@ -16,8 +16,7 @@ void note_displaced(const Trial& trial, Fix& fix) {
   std::map<std::string, std::vector<std::string>> by_fate;
   for (const Displacement& each : trial.outcome.displaced) {
     const bool is_placed = each.runs_again();
-    const std::optional<ObjectRef> owner = workload_of(trial.plan.scenario.world, *each.pod);
-    if (owner && trial.plan.scenario.played.contains(*owner)) continue;
+    if (played_workload_of(trial.plan.scenario, trial.plan.scenario.world, *each.pod)) continue;
     if (each.cause == Displacement::Cause::drained && is_placed) continue;
     std::string fate = each.is_replaced ? "Evicted and left Pending" : "Lost for good, having no controller";
     const bool loses_data = std::ranges::any_of(
@@ -31,8 +30,7 @@ void note_displaced(const Trial& trial, Fix& fix) {
   // A drain can finish although a workload that the fix edits is left short.
   std::map<ObjectRef, std::int64_t> left_short;
   for (const Pod* pod : trial.outcome.stranded) {
-    const std::optional<ObjectRef> owner = workload_of(trial.outcome.end, *pod);
-    if (owner && trial.plan.scenario.played.contains(*owner)) ++left_short[*owner];
+    if (const auto owner = played_workload_of(trial.plan.scenario, trial.outcome.end, *pod)) ++left_short[*owner];
   }
   for (const auto& [owner, count] : left_short)
     by_fate["Left Pending"].push_back(fmt::format("{} of {}", counted(count, "pod"), owner.str()));

@@ -1,7 +1,7 @@
 """Surveys, dry runs of files, and workloads and drains in states that are hard to hold still in a live cluster."""
 import pytest
 
-from lab.build import apart, budget, deployment, named, node, pod, pod_spec, running, taint, workload
+from lab.build import apart, budget, deployment, named, node, pod, pod_spec, running, spread, taint, workload
 
 NODES = [node("a"), node("b")]
 
@@ -171,3 +171,10 @@ def test_evicted_pods_that_race_for_the_same_room(ask):
     for rival in ("early", "later"):
         racing = objects + running(deployment(rival, 1, pod_spec("1")), ["a"])
         assert ask.report(racing, "node/a")["drains"][0]["verdict"] == "unknown"
+
+
+def test_a_label_key_that_is_in_the_selector_already_is_shown_once(ask):
+    spec = pod_spec(topologySpreadConstraints=spread("web", matchLabelKeys=["app"]))
+    objects = [node("a", zone="a", unschedulable=True), node("b", zone="b"),
+               pod("old", spec, {"app": "web"}, on="b"), pod("p", spec, {"app": "web"})]
+    assert "Pods app=web by zone" in ask.text(objects, "p").stdout
