@@ -1,9 +1,9 @@
 #include "explain/fixes/candidates.h"
 
-#include "explain/controllers/ownership.h"
+#include "explain/autoscalers/new_nodes.h"
 #include "explain/fixes/nearness.h"
-#include "explain/fixes/new_nodes.h"
 #include "explain/scheduler/reasons.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
@@ -48,7 +48,7 @@ std::vector<NodeVerdict> survey_nodes(const Deadlock& deadlock, Attempt& attempt
 // For when no new node would take the pod as it is: what keeps it off an empty copy of `model` is worth changing.
 void propose_for_a_new_node(const StuckPod& stuck, const Node& model, Proposals& out) {
   WhatIf world = stuck.world;
-  const NodeState& fresh = *world.node(add_node_like(world, stuck.scheduler.behaviours(), {model.meta.name}).meta.name);
+  const NodeState& fresh = *world.node(add_node(world, stuck.scheduler.behaviours(), template_like(model)).meta.name);
   Attempt attempt(stuck.scheduler.cycle_for(world, stuck.pod));
   const NodeVerdict verdict{fresh.node, attempt.check(fresh, Attempt::Depth::everything).blockers};
   if (verdict.blockers.empty()) return;

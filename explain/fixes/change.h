@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "explain/controllers/simulation.h"
 #include "explain/fixes/step.h"
+#include "explain/simulation/simulation.h"
 
 // A fix is a list of Changes. Applying them gives both the scenario that is simulated and the steps that are printed,
 // and a patch is worked out from the very objects that were edited, so proof and command cannot drift apart.

@@ -1,10 +1,10 @@
 #include "explain/fixes/edits.h"
 
-#include "explain/controllers/health.h"
-#include "explain/controllers/limit_ranges.h"
-#include "explain/controllers/ownership.h"
-#include "explain/controllers/quota.h"
+#include "explain/admission/limit_ranges.h"
+#include "explain/admission/quota.h"
 #include "explain/model/names.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

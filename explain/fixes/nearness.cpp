@@ -1,7 +1,7 @@
 #include "explain/fixes/nearness.h"
 
-#include "explain/fixes/taints.h"
 #include "explain/model/names.h"
+#include "explain/model/taints.h"
 
 namespace why {
 namespace {

@@ -1,11 +1,11 @@
-#include "explain/controllers/budgets.h"
-#include "explain/controllers/claims.h"
-#include "explain/controllers/ownership.h"
+#include "explain/autoscalers/new_nodes.h"
 #include "explain/fixes/change.h"
 #include "explain/fixes/edits.h"
-#include "explain/fixes/new_nodes.h"
-#include "explain/fixes/taints.h"
 #include "explain/model/names.h"
+#include "explain/model/taints.h"
+#include "explain/workloads/budgets.h"
+#include "explain/workloads/claims.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
@@ -141,7 +141,8 @@ class Planner {
     for (int i = 0; i < change.count; ++i) {
       const NodeShape& shape = change.shapes[static_cast<std::size_t>(i) % change.shapes.size()];
       if (world().node(shape.like) == nullptr) return false;
-      plan_.new_nodes.push_back(add_node_like(world(), scheduler_.behaviours(), shape));
+      plan_.new_nodes.push_back(
+          add_node(world(), scheduler_.behaviours(), template_like(*world().node(shape.like)->node, shape.labels)));
       plan_.scenario.opened.insert(plan_.new_nodes.back().meta.name);
     }
     return true;

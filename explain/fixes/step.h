@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "explain/fixes/patch.h"
 #include "explain/model/metadata.h"
+#include "explain/model/patch.h"
 
 // The commands of a fix, as values. plugin/render/commands.cpp spells them for kubectl.
 namespace why {

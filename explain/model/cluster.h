@@ -7,11 +7,16 @@
 #include <span>
 #include <string>
 
+#include "explain/model/autoscaling.h"
+#include "explain/model/cron_job.h"
 #include "explain/model/csi.h"
 #include "explain/model/device.h"
 #include "explain/model/event.h"
+#include "explain/model/kueue.h"
 #include "explain/model/node.h"
 #include "explain/model/policy.h"
+#include "explain/model/rollout.h"
+#include "explain/model/scaling.h"
 #include "explain/model/workload.h"
 
 namespace why {
@@ -47,10 +52,12 @@ struct TablesOf : Table<Objects>... {
     (visit(static_cast<const Table<Objects>&>(*this)), ...);
   }
 };
-using Tables = TablesOf<Node, Pod, Namespace, PriorityClass, RuntimeClass, Budget, Service, LimitRange, Quota, Event,
-                        Deployment, ReplicaSet, StatefulSet, DaemonSet, Job, ReplicationController, VolumeClaim,
-                        PersistentVolume, StorageClass, CsiNode, CsiDriver, StorageCapacity, VolumeAttachment,
-                        ResourceClaim, ResourceClaimTemplate, DeviceClass, ResourceSlice>;
+// The first argument is there only to take the leading comma of the rows.
+template <class, class... Objects>
+using TablesAfter = TablesOf<Objects...>;
+#define WHY_PENDING_ROW(enumerator, type, ...) , type
+using Tables = TablesAfter<void WHY_PENDING_KINDS(WHY_PENDING_ROW)>;
+#undef WHY_PENDING_ROW
 
 // A kind that was not read, or not everywhere.
 struct Gap {

@@ -92,10 +92,14 @@ struct ContainerStatus {
   std::int32_t restart_count = 0;
   Shared<ResourceList> allocated;
   std::optional<Shared<Resources>> resources;
+  Shared<ContainerState> last_state;
   template <class T = ContainerStatus>
   static constexpr auto fields() {
-    return std::tuple{Field{"name", 1, &T::name}, Field{"state", 2, &T::state},
-                      Field{"restartCount", 5, &T::restart_count}, Field{"allocatedResources", 10, &T::allocated},
+    return std::tuple{Field{"name", 1, &T::name},
+                      Field{"state", 2, &T::state},
+                      Field{"lastState", 3, &T::last_state},
+                      Field{"restartCount", 5, &T::restart_count},
+                      Field{"allocatedResources", 10, &T::allocated},
                       Field{"resources", 11, &T::resources}};
   }
 };

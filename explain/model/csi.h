@@ -98,13 +98,32 @@ struct AttachmentSpec {
   }
 };
 
+struct AttachError {
+  Symbol message;
+
+  template <class T = AttachError>
+  static constexpr auto fields() {
+    return std::tuple{Field{"message", 2, &T::message}};
+  }
+};
+
+struct AttachmentStatus {
+  AttachError attach_error;
+
+  template <class T = AttachmentStatus>
+  static constexpr auto fields() {
+    return std::tuple{Field{"attachError", 3, &T::attach_error}};
+  }
+};
+
 struct VolumeAttachment {
   static constexpr Kind kind = Kind::volume_attachment;
   Metadata meta;
   AttachmentSpec spec;
+  AttachmentStatus status;
   template <class T = VolumeAttachment>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}};
+    return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}, Field{"status", 3, &T::status}};
   }
 };
 

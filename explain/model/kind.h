@@ -5,38 +5,67 @@
 #include <optional>
 #include <string_view>
 
+// The kinds of object that we read. A new kind is one type and one row: its enumerator, its type, then a KindInfo.
+// clang-format off
+#define WHY_PENDING_KINDS(ROW) \
+  ROW(node, Node, "Node", "v1", "nodes", "node", false, first_release) \
+  ROW(pod, Pod, "Pod", "v1", "pods", "pod", true, first_release) \
+  ROW(namespace_, Namespace, "Namespace", "v1", "namespaces", "ns", false, first_release) \
+  ROW(priority_class, PriorityClass, "PriorityClass", "scheduling.k8s.io/v1", "priorityclasses", "priorityclass", \
+      false, first_release) \
+  ROW(runtime_class, RuntimeClass, "RuntimeClass", "node.k8s.io/v1", "runtimeclasses", "runtimeclass", false, \
+      first_release) \
+  ROW(budget, Budget, "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets", "pdb", true, first_release) \
+  ROW(service, Service, "Service", "v1", "services", "svc", true, first_release) \
+  ROW(limit_range, LimitRange, "LimitRange", "v1", "limitranges", "limitrange", true, first_release) \
+  ROW(quota, Quota, "ResourceQuota", "v1", "resourcequotas", "quota", true, first_release) \
+  ROW(event, Event, "Event", "v1", "events", "event", true, first_release) \
+  ROW(deployment, Deployment, "Deployment", "apps/v1", "deployments", "deploy", true, first_release) \
+  ROW(replica_set, ReplicaSet, "ReplicaSet", "apps/v1", "replicasets", "rs", true, first_release) \
+  ROW(stateful_set, StatefulSet, "StatefulSet", "apps/v1", "statefulsets", "sts", true, first_release) \
+  ROW(daemon_set, DaemonSet, "DaemonSet", "apps/v1", "daemonsets", "ds", true, first_release) \
+  ROW(job, Job, "Job", "batch/v1", "jobs", "job", true, first_release) \
+  ROW(replication_controller, ReplicationController, "ReplicationController", "v1", "replicationcontrollers", "rc", \
+      true, first_release) \
+  ROW(volume_claim, VolumeClaim, "PersistentVolumeClaim", "v1", "persistentvolumeclaims", "pvc", true, first_release) \
+  ROW(volume, PersistentVolume, "PersistentVolume", "v1", "persistentvolumes", "pv", false, first_release) \
+  ROW(storage_class, StorageClass, "StorageClass", "storage.k8s.io/v1", "storageclasses", "storageclass", false, \
+      first_release) \
+  ROW(csi_node, CsiNode, "CSINode", "storage.k8s.io/v1", "csinodes", "csinode", false, first_release) \
+  ROW(csi_driver, CsiDriver, "CSIDriver", "storage.k8s.io/v1", "csidrivers", "csidriver", false, first_release) \
+  ROW(storage_capacity, StorageCapacity, "CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacities", \
+      "csistoragecapacity", true, first_release) \
+  ROW(volume_attachment, VolumeAttachment, "VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", \
+      "volumeattachment", false, first_release) \
+  ROW(resource_claim, ResourceClaim, "ResourceClaim", "resource.k8s.io/v1", "resourceclaims", "resourceclaim", true, \
+      first_release) \
+  ROW(resource_claim_template, ResourceClaimTemplate, "ResourceClaimTemplate", "resource.k8s.io/v1", \
+      "resourceclaimtemplates", "resourceclaimtemplate", true, first_release) \
+  ROW(device_class, DeviceClass, "DeviceClass", "resource.k8s.io/v1", "deviceclasses", "deviceclass", false, \
+      first_release) \
+  ROW(resource_slice, ResourceSlice, "ResourceSlice", "resource.k8s.io/v1", "resourceslices", "resourceslice", false, \
+      first_release) \
+  ROW(cron_job, CronJob, "CronJob", "batch/v1", "cronjobs", "cronjob", true, later) \
+  ROW(hpa, Hpa, "HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers", "hpa", true, later) \
+  ROW(rollout, Rollout, "Rollout", "argoproj.io/v1alpha1", "rollouts", "rollout", true, add_on) \
+  ROW(node_pool, NodePool, "NodePool", "karpenter.sh/v1", "nodepools", "nodepool", false, add_on) \
+  ROW(node_claim, NodeClaim, "NodeClaim", "karpenter.sh/v1", "nodeclaims", "nodeclaim", false, add_on) \
+  ROW(autoscaler_status, AutoscalerStatus, "ConfigMap", "v1", "configmaps", "configmap", true, add_on) \
+  ROW(cluster_queue, ClusterQueue, "ClusterQueue", "kueue.x-k8s.io/v1beta1", "clusterqueues", "clusterqueue", false, \
+      add_on) \
+  ROW(local_queue, LocalQueue, "LocalQueue", "kueue.x-k8s.io/v1beta1", "localqueues", "localqueue", true, add_on) \
+  ROW(queued_workload, QueuedWorkload, "Workload", "kueue.x-k8s.io/v1beta1", "workloads", "workload", true, add_on) \
+  ROW(pod_usage, PodUsage, "PodMetrics", "metrics.k8s.io/v1beta1", "pods", "podmetrics", true, add_on)
+// clang-format on
+
 namespace why {
 
-// The kinds of object that we read, in the order of `kinds` below.
-enum class Kind {
-  node,
-  pod,
-  namespace_,
-  priority_class,
-  runtime_class,
-  budget,
-  service,
-  limit_range,
-  quota,
-  event,
-  deployment,
-  replica_set,
-  stateful_set,
-  daemon_set,
-  job,
-  replication_controller,
-  volume_claim,
-  volume,
-  storage_class,
-  csi_node,
-  csi_driver,
-  storage_capacity,
-  volume_attachment,
-  resource_claim,
-  resource_claim_template,
-  device_class,
-  resource_slice,
-};
+#define WHY_PENDING_ROW(enumerator, ...) enumerator,
+enum class Kind { WHY_PENDING_KINDS(WHY_PENDING_ROW) };
+#undef WHY_PENDING_ROW
+
+// Whether a format 1 snapshot speaks of a kind, and whether every cluster serves it.
+enum class KindOrigin { first_release, later, add_on };
 
 struct KindInfo {
   Kind kind;
@@ -45,39 +74,13 @@ struct KindInfo {
   std::string_view plural;
   std::string_view short_name;  // As kubectl accepts it in TYPE/NAME.
   bool namespaced;
+  KindOrigin origin;
 };
 
-inline constexpr std::array<KindInfo, 27> kinds{{
-    {Kind::node, "Node", "v1", "nodes", "node", false},
-    {Kind::pod, "Pod", "v1", "pods", "pod", true},
-    {Kind::namespace_, "Namespace", "v1", "namespaces", "ns", false},
-    {Kind::priority_class, "PriorityClass", "scheduling.k8s.io/v1", "priorityclasses", "priorityclass", false},
-    {Kind::runtime_class, "RuntimeClass", "node.k8s.io/v1", "runtimeclasses", "runtimeclass", false},
-    {Kind::budget, "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets", "pdb", true},
-    {Kind::service, "Service", "v1", "services", "svc", true},
-    {Kind::limit_range, "LimitRange", "v1", "limitranges", "limitrange", true},
-    {Kind::quota, "ResourceQuota", "v1", "resourcequotas", "quota", true},
-    {Kind::event, "Event", "v1", "events", "event", true},
-    {Kind::deployment, "Deployment", "apps/v1", "deployments", "deploy", true},
-    {Kind::replica_set, "ReplicaSet", "apps/v1", "replicasets", "rs", true},
-    {Kind::stateful_set, "StatefulSet", "apps/v1", "statefulsets", "sts", true},
-    {Kind::daemon_set, "DaemonSet", "apps/v1", "daemonsets", "ds", true},
-    {Kind::job, "Job", "batch/v1", "jobs", "job", true},
-    {Kind::replication_controller, "ReplicationController", "v1", "replicationcontrollers", "rc", true},
-    {Kind::volume_claim, "PersistentVolumeClaim", "v1", "persistentvolumeclaims", "pvc", true},
-    {Kind::volume, "PersistentVolume", "v1", "persistentvolumes", "pv", false},
-    {Kind::storage_class, "StorageClass", "storage.k8s.io/v1", "storageclasses", "storageclass", false},
-    {Kind::csi_node, "CSINode", "storage.k8s.io/v1", "csinodes", "csinode", false},
-    {Kind::csi_driver, "CSIDriver", "storage.k8s.io/v1", "csidrivers", "csidriver", false},
-    {Kind::storage_capacity, "CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacities", "csistoragecapacity",
-     true},
-    {Kind::volume_attachment, "VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", "volumeattachment", false},
-    {Kind::resource_claim, "ResourceClaim", "resource.k8s.io/v1", "resourceclaims", "resourceclaim", true},
-    {Kind::resource_claim_template, "ResourceClaimTemplate", "resource.k8s.io/v1", "resourceclaimtemplates",
-     "resourceclaimtemplate", true},
-    {Kind::device_class, "DeviceClass", "resource.k8s.io/v1", "deviceclasses", "deviceclass", false},
-    {Kind::resource_slice, "ResourceSlice", "resource.k8s.io/v1", "resourceslices", "resourceslice", false},
-}};
+#define WHY_PENDING_ROW(enumerator, type, name, api_version, plural, short_name, namespaced, origin) \
+  KindInfo{Kind::enumerator, name, api_version, plural, short_name, namespaced, KindOrigin::origin},
+inline constexpr std::array kinds{WHY_PENDING_KINDS(WHY_PENDING_ROW)};
+#undef WHY_PENDING_ROW
 
 constexpr const KindInfo& info(Kind kind) { return kinds.at(static_cast<std::size_t>(kind)); }
 

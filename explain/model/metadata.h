@@ -39,6 +39,7 @@ struct Metadata {
   Shared<Annotations> annotations;
   SharedList<OwnerReference> owners;
   SharedList<Symbol> finalizers;
+  std::int64_t deletion_grace = 0;     // Seconds.
   std::uint64_t resource_version = 0;  // Tells which of two copies is newer. It is no field: never saved or compared.
 
   // Null for an object that no controller manages.
@@ -54,6 +55,7 @@ struct Metadata {
                       Field{"generation", 7, &T::generation},
                       Field{"creationTimestamp", 8, &T::created},
                       Field{"deletionTimestamp", 9, &T::deleted},
+                      Field{"deletionGracePeriodSeconds", 10, &T::deletion_grace},
                       Field{"labels", 11, &T::labels},
                       Field{"annotations", 12, &T::annotations},
                       Field{"ownerReferences", 13, &T::owners},

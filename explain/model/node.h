@@ -10,9 +10,11 @@ namespace why {
 struct NodeSpec {
   bool unschedulable = false;
   std::vector<Taint> taints;
+  Symbol provider_id;
   template <class T = NodeSpec>
   static constexpr auto fields() {
-    return std::tuple{Field{"unschedulable", 4, &T::unschedulable}, Field{"taints", 5, &T::taints}};
+    return std::tuple{Field{"providerID", 3, &T::provider_id}, Field{"unschedulable", 4, &T::unschedulable},
+                      Field{"taints", 5, &T::taints}};
   }
 };
 

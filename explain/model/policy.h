@@ -77,11 +77,13 @@ struct BudgetStatus {
   std::int32_t disruptions_allowed = 0;
   std::int32_t expected_pods = 0;
   FlatMap<Time> disrupted_pods;
+  std::vector<Condition> conditions;
   template <class T = BudgetStatus>
   static constexpr auto fields() {
     return std::tuple{Field{"observedGeneration", 0, &T::observed_generation},
                       Field{"disruptionsAllowed", 0, &T::disruptions_allowed},
-                      Field{"expectedPods", 0, &T::expected_pods}, Field{"disruptedPods", 0, &T::disrupted_pods}};
+                      Field{"expectedPods", 0, &T::expected_pods}, Field{"disruptedPods", 0, &T::disrupted_pods},
+                      Field{"conditions", 0, &T::conditions}};
   }
 };
 
@@ -162,14 +164,24 @@ struct QuotaSpec {
   }
 };
 
-// A ResourceQuota. Its use is counted from the pods, so that a simulation can change it.
+struct QuotaStatus {
+  ResourceList used;
+
+  template <class T = QuotaStatus>
+  static constexpr auto fields() {
+    return std::tuple{Field{"used", 0, &T::used}};
+  }
+};
+
+// A ResourceQuota. What pods and claims use is counted from them, so that a simulation can change it.
 struct Quota {
   static constexpr Kind kind = Kind::quota;
   Metadata meta;
   QuotaSpec spec;
+  QuotaStatus status;
   template <class T = Quota>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}, Field{"status", 0, &T::status}};
   }
 };
 

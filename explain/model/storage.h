@@ -87,12 +87,14 @@ struct PersistentVolumeSpec {
   Symbol volume_mode;
   Shared<VolumeNodeAffinity> node_affinity;
   Symbol attributes_class;
+  Symbol reclaim_policy;
   template <class T = PersistentVolumeSpec>
   static constexpr auto fields() {
     return std::tuple{Field{"capacity", 1, &T::capacity},
                       Field{"", 2, &T::source},
                       Field{"accessModes", 3, &T::access_modes},
                       Field{"claimRef", 4, &T::claim},
+                      Field{"persistentVolumeReclaimPolicy", 5, &T::reclaim_policy},
                       Field{"storageClassName", 6, &T::storage_class},
                       Field{"volumeMode", 8, &T::volume_mode},
                       Field{"nodeAffinity", 9, &T::node_affinity},

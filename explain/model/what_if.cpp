@@ -215,6 +215,7 @@ const Workload* WhatIf::workload(const ObjectRef& ref) const {
     case Kind::stateful_set: return find<StatefulSet>(ref.ns, ref.name);
     case Kind::daemon_set: return find<DaemonSet>(ref.ns, ref.name);
     case Kind::job: return find<Job>(ref.ns, ref.name);
+    case Kind::rollout: return find<Rollout>(ref.ns, ref.name);
     default: return nullptr;
   }
 }

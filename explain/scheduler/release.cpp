@@ -64,6 +64,13 @@ constexpr auto release_table = std::to_array<ReleaseRow>({
     {&Behaviours::success_is_reported, {37, 0}, onward},
     // Mended upstream in a release that we could not establish. A needless nudge is harmless, a missing one is not.
     {&Behaviours::misses_departure_of_repelling_pod, {32, 0}, onward},
+    {&Behaviours::nominates_while_binding, {35, 0}, onward},
+
+    {&Behaviours::stateful_sets_roll_in_batches, {35, 0}, {35, 3}},
+    {&Behaviours::stateful_sets_roll_in_batches, {37, 0}, onward},
+    {&Behaviours::broken_stateful_pods_go_first, {37, 0}, onward},
+    {&Behaviours::jobs_may_be_managed_elsewhere, {32, 0}, onward},
+    {&Behaviours::drain_checks_daemon_set_group, {34, 0}, onward},
 
     {&Behaviours::pod_level_resources, {34, 0}, onward},
     {&Behaviours::resize_status_counts, {33, 0}, onward},

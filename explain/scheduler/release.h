@@ -71,6 +71,13 @@ struct Behaviours {
   bool first_exhausted_budget_ends_charging = false;
   bool success_is_reported = false;
   bool misses_departure_of_repelling_pod = false;
+  bool nominates_while_binding = false;
+
+  // Controllers, and the kubectl of that release.
+  bool stateful_sets_roll_in_batches = false;
+  bool broken_stateful_pods_go_first = false;
+  bool jobs_may_be_managed_elsewhere = false;
+  bool drain_checks_daemon_set_group = false;
 
   // Requests.
   bool pod_level_resources = false;

@@ -1,6 +1,6 @@
 #include "explain/triage/autoscalers.h"
 
-#include "explain/controllers/health.h"
+#include "explain/workloads/health.h"
 
 namespace why {
 

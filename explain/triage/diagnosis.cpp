@@ -1,10 +1,10 @@
-#include "explain/controllers/blueprint.h"
-#include "explain/controllers/claims.h"
-#include "explain/controllers/health.h"
-#include "explain/controllers/ownership.h"
 #include "explain/model/names.h"
 #include "explain/triage/autoscalers.h"
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
+#include "explain/workloads/claims.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
+#include "explain/workloads/pod_factory.h"
 
 // The verdict on one pod.
 namespace why {
@@ -38,7 +38,7 @@ bool is_untouched(const PodReport& entry) {
 }
 
 // The scheduler calls a pod unschedulable while its victims are leaving, but it has preempted and only waits.
-std::optional<Preemption> preemption_under_way(const Inquiry& inquiry, const PodReport& entry) {
+std::optional<Preemption> preemption_under_way(const TriageContext& context, const PodReport& entry) {
   const Pod& pod = *entry.judged;
   const NodeState* node = entry.world.node(pod.status.nominated_node);
   if (entry.decision.ineligible != Ineligible::victims_still_terminating || node == nullptr) return std::nullopt;
@@ -49,11 +49,11 @@ std::optional<Preemption> preemption_under_way(const Inquiry& inquiry, const Pod
     preemption.victims.push_back(other.pod);
     later.remove_pod(*other.pod);
   }
-  const bool fits_then = Attempt(inquiry.scheduler.cycle_for(later, pod)).passes(*later.node(node->name()));
+  const bool fits_then = Attempt(context.scheduler.cycle_for(later, pod)).passes(*later.node(node->name()));
   return fits_then ? std::optional(preemption) : std::nullopt;
 }
 
-void judge_preemption(const Inquiry& inquiry, PodReport& entry, const Preemption& preemption) {
+void judge_preemption(const TriageContext& context, PodReport& entry, const Preemption& preemption) {
   entry.verdict = Verdict::preempts;
   for (const Pod* victim : preemption.victims) {
     if (has_overstayed(entry.world, *victim)) entry.obstacle = StuckTerminating{victim};
@@ -64,17 +64,17 @@ void judge_preemption(const Inquiry& inquiry, PodReport& entry, const Preemption
   Pod nominated = *entry.judged;
   nominated.status.nominated_node = preemption.node->meta.name;
   aftermath.world.replace_pod(*entry.judged, std::move(nominated));
-  Forecast outlook = forecast(inquiry.scheduler, aftermath, Orders::one);
+  Forecast outlook = forecast(context.scheduler, aftermath, Orders::one);
   entry.aftermath = std::move(outlook.displaced);
   entry.aftermath_doubts = std::move(outlook.doubts);
 }
 
-void judge_unbound(const Inquiry& inquiry, PodReport& entry) {
+void judge_unbound(const TriageContext& context, PodReport& entry) {
   const Pod& pod = *entry.judged;
   Decision& decision = entry.decision;
-  if (auto preemption = preemption_under_way(inquiry, entry)) decision.preemption = std::move(preemption);
+  if (auto preemption = preemption_under_way(context, entry)) decision.preemption = std::move(preemption);
   const bool is_held = decision.outcome == Decision::Outcome::gated;
-  const bool has_profile = inquiry.scheduler.profile_for(pod) != nullptr;
+  const bool has_profile = context.scheduler.profile_for(pod) != nullptr;
   const Cluster& cluster = entry.world.cluster();
   const bool lacks_scheduler =
       has_profile ? is_untouched(entry)
@@ -93,7 +93,7 @@ void judge_unbound(const Inquiry& inquiry, PodReport& entry) {
     decision.message.reset();
     decision.preemption.reset();
   } else if (decision.preemption) {
-    judge_preemption(inquiry, entry, *decision.preemption);
+    judge_preemption(context, entry, *decision.preemption);
   } else if (decision.outcome == Decision::Outcome::fits) {
     entry.verdict = Verdict::fits;
     entry.stuck = entry.recorded != nullptr && entry.recorded->reason != "SchedulingGated";
@@ -104,13 +104,13 @@ void judge_unbound(const Inquiry& inquiry, PodReport& entry) {
 
 }  // namespace
 
-PodReport diagnose(const Inquiry& inquiry, const WhatIf& world, const Pod& pod) {
+PodReport diagnose(const TriageContext& context, const WhatIf& world, const Pod& pod) {
   PodReport entry{world, &pod, &pod, is_simulated(pod) ? PodReport::Subject::new_pod : PodReport::Subject::existing};
   if (!pod.is_bound() && pod.is_active()) {
     const Condition* scheduled = find_condition(pod.status.conditions, "PodScheduled");
     if (scheduled != nullptr && scheduled->status == "False") entry.recorded = scheduled;
-    entry.decision = inquiry.scheduler.decide(world, pod);
-    judge_unbound(inquiry, entry);
+    entry.decision = context.scheduler.decide(world, pod);
+    judge_unbound(context, entry);
     return entry;
   }
 
@@ -129,7 +129,7 @@ PodReport diagnose(const Inquiry& inquiry, const WhatIf& world, const Pod& pod) 
   replacement.spec.node_name = {};
   replacement.status.resource_claims = pod.status.resource_claims;
   entry.judged = &entry.world.add_pod(std::move(replacement));
-  entry.decision = inquiry.scheduler.decide(entry.world, *entry.judged);
+  entry.decision = context.scheduler.decide(entry.world, *entry.judged);
   return entry;
 }
 

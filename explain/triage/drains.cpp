@@ -1,8 +1,8 @@
-#include "explain/controllers/drain.h"
-#include "explain/controllers/ownership.h"
 #include "explain/model/text.h"
+#include "explain/simulation/drain.h"
 #include "explain/triage/advice.h"
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
@@ -15,10 +15,10 @@ std::optional<ObjectRef> workload_at_stake(const Forecast& outlook) {
   return outlook.stranded.empty() ? std::nullopt : workload_of(outlook.end, *outlook.stranded[0]);
 }
 
-void take_stock(Inquiry& inquiry, DrainReport& entry) {
+void take_stock(TriageContext& context, DrainReport& entry) {
   std::vector<std::string> with_data;
   for (const Symbol name : entry.nodes) {
-    for (const Resident& resident : inquiry.world.node(name)->residents) {
+    for (const Resident& resident : context.world.node(name)->residents) {
       const Pod& pod = *resident.pod;
       if (stays_through_drain(pod)) {
         ++entry.staying;
@@ -29,7 +29,7 @@ void take_stock(Inquiry& inquiry, DrainReport& entry) {
     }
   }
   if (with_data.empty()) return;
-  inquiry.report.warnings.push_back(
+  context.report.warnings.push_back(
       {"emptydir-data", fmt::format("the drain deletes the emptyDir data of {}", some_of(with_data, 10))});
 }
 
@@ -68,24 +68,24 @@ DrainReport::Verdict drain_verdict(const Report& report, const DrainReport& entr
 
 }  // namespace
 
-void triage_drain(Inquiry& inquiry, std::vector<Symbol> nodes) {
+void triage_drain(TriageContext& context, std::vector<Symbol> nodes) {
   std::sort(nodes.begin(), nodes.end());
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  Scenario scenario{.world = inquiry.world, .goal = Goal::drain_clean, .drained = nodes};
-  DrainReport entry{nodes, forecast(inquiry.scheduler, scenario)};
-  take_stock(inquiry, entry);
-  warn_of_returning_pods(inquiry.report, entry);
-  entry.pods = report_held_pods(inquiry, inquiry.world, entry.forecast);
-  entry.verdict = drain_verdict(inquiry.report, entry);
+  Scenario scenario{.world = context.world, .goal = Goal::drain_clean, .drained = nodes};
+  DrainReport entry{nodes, forecast(context.scheduler, scenario)};
+  take_stock(context, entry);
+  warn_of_returning_pods(context.report, entry);
+  entry.pods = report_held_pods(context, context.world, entry.forecast);
+  entry.verdict = drain_verdict(context.report, entry);
   if (entry.verdict != DrainReport::Verdict::unknown) entry.stuck = entry.verdict != DrainReport::Verdict::clean;
   if (!entry.forecast.reached) {
     if (!entry.forecast.drain_finished) scenario.goal = Goal::drain_finishes;
     scenario.workload = workload_at_stake(entry.forecast);
-    entry.remedies = inquiry.search(scenario, entry.forecast);
+    entry.remedies = context.search(scenario, entry.forecast);
   }
-  if (!entry.pods.empty()) add_advice(inquiry.report.pods[entry.pods[0]], entry.remedies);
-  for (const std::size_t position : entry.pods) inquiry.report.pods[position].remedies = entry.remedies;
-  inquiry.report.drains.push_back(std::move(entry));
+  if (!entry.pods.empty()) add_advice(context.report.pods[entry.pods[0]], entry.remedies);
+  for (const std::size_t position : entry.pods) context.report.pods[position].remedies = entry.remedies;
+  context.report.drains.push_back(std::move(entry));
 }
 
 }  // namespace why

@@ -1,20 +1,20 @@
-#include "explain/controllers/claims.h"
-#include "explain/controllers/ownership.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "explain/triage/advice.h"
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
+#include "explain/workloads/claims.h"
+#include "explain/workloads/owners/ownership.h"
 
 // Would the objects of a file run?
 namespace why {
 namespace {
 
 // Classes, budgets, volumes and the like take part as they are written. Claims come last, since they bind.
-void add_supporting_objects(Inquiry& inquiry, const Cluster& manifest) {
-  WhatIf& world = inquiry.world;
+void add_supporting_objects(TriageContext& context, const Cluster& manifest) {
+  WhatIf& world = context.world;
   manifest.for_each_table([&]<class T>(const Table<T>& table) {
     for (const T* object : table.sorted) {
-      inquiry.in_file.insert(ref_to(*object));
+      context.in_file.insert(ref_to(*object));
       if constexpr (std::is_same_v<T, Node>) {
         world.put_node(*object);
       } else if constexpr (!std::is_base_of_v<Workload, T> && !std::is_same_v<T, Pod> &&
@@ -26,14 +26,14 @@ void add_supporting_objects(Inquiry& inquiry, const Cluster& manifest) {
   });
   for (const VolumeClaim* claim : manifest.all<VolumeClaim>()) {
     if (world.find<VolumeClaim>(claim->meta.ns, claim->meta.name) != nullptr) continue;
-    if (world.knows(Kind::storage_class)) submit_claim(world, inquiry.scheduler.behaviours(), *claim);
+    if (world.knows(Kind::storage_class)) submit_claim(world, context.scheduler.behaviours(), *claim);
   }
 }
 
-Scenario applying_workload(const Inquiry& inquiry, const ObjectRef& ref, Workload written) {
-  const Workload* stored = inquiry.world.workload(ref);
-  if (inquiry.question.replicas)
-    (ref.kind == Kind::job ? written.spec.parallelism : written.spec.replicas) = inquiry.question.replicas;
+Scenario applying_workload(const TriageContext& context, const ObjectRef& ref, Workload written) {
+  const Workload* stored = context.world.workload(ref);
+  if (context.question.replicas)
+    (ref.kind == Kind::job ? written.spec.parallelism : written.spec.replicas) = context.question.replicas;
   Update update{.new_template = true, .may_mend_release = true};
   written.status = {};
   if (stored != nullptr) {
@@ -42,26 +42,26 @@ Scenario applying_workload(const Inquiry& inquiry, const ObjectRef& ref, Workloa
     written.status = stored->status;
     update.rescaled = written.replicas() != stored->replicas();
   }
-  Scenario scenario = workload_scenario(inquiry, ref, update, Goal::rollout_completes);
+  Scenario scenario = workload_scenario(context, ref, update, Goal::rollout_completes);
   scenario.world.put_workload(ref.kind, written);
   return scenario;
 }
 
-Scenario applying_pod(const Inquiry& inquiry, const Pod& written) {
-  Scenario scenario{.world = inquiry.world, .written_pods = {{written.meta, written.spec, {.phase = "Pending"}}}};
+Scenario applying_pod(const TriageContext& context, const Pod& written) {
+  Scenario scenario{.world = context.world, .written_pods = {{written.meta, written.spec, {.phase = "Pending"}}}};
   if (const Pod* stored = scenario.world.pod(written.meta.ns, written.meta.name)) scenario.world.remove_pod(*stored);
   Pod& pod = scenario.written_pods[0];
   pod.meta.owners = {};
   pod.meta.deleted = {};
-  Admitted admitted = admit(scenario.world, inquiry.scheduler.behaviours(), pod);
+  Admitted admitted = admit(scenario.world, context.scheduler.behaviours(), pod);
   if (!scenario.world.knows(Kind::limit_range, pod.meta.ns)) admitted.doubts.insert({Kind::limit_range, {}});
   scenario.submitted.push_back(std::move(admitted));
   return scenario;
 }
 
-void triage_written_pod(Inquiry& inquiry, Scenario scenario, const Forecast& outlook) {
-  Report& report = inquiry.report;
-  std::vector<std::size_t> positions = report_held_pods(inquiry, scenario.world, outlook);
+void triage_written_pod(TriageContext& context, Scenario scenario, const Forecast& outlook) {
+  Report& report = context.report;
+  std::vector<std::size_t> positions = report_held_pods(context, scenario.world, outlook);
   if (outlook.first_placed != nullptr && outlook.before_first_placement) {
     // It is judged before it has preempted anything.
     WhatIf world = scenario.world;
@@ -69,7 +69,7 @@ void triage_written_pod(Inquiry& inquiry, Scenario scenario, const Forecast& out
     pod.status = {.phase = "Pending"};
     create_own_claims(world, pod);
     const Pod& added = world.add_pod(std::move(pod));
-    positions = {file_report(inquiry, diagnose(inquiry, world, added), report.pods.size())};
+    positions = {file_report(context, diagnose(context, world, added), report.pods.size())};
   } else if (positions.empty()) {  // It names its node.
     const Pod* pod = outlook.end.pod(scenario.written_pods[0].meta.ns, scenario.written_pods[0].meta.name);
     report.pods.push_back({outlook.end, pod, pod, PodReport::Subject::new_pod, PodReport::Verdict::starting, false});
@@ -85,15 +85,15 @@ void triage_written_pod(Inquiry& inquiry, Scenario scenario, const Forecast& out
     entry.stuck.reset();
     entry.decision.doubts.insert(outlook.doubts.begin(), outlook.doubts.end());
   }
-  scenario.pin = inquiry.question.on_node;
-  const Forecast pinned = scenario.pin.empty() ? outlook : forecast(inquiry.scheduler, scenario);
-  if (!pinned.reached) entry.remedies = inquiry.search(scenario, pinned);
+  scenario.pin = context.question.on_node;
+  const Forecast pinned = scenario.pin.empty() ? outlook : forecast(context.scheduler, scenario);
+  if (!pinned.reached) entry.remedies = context.search(scenario, pinned);
   add_advice(entry, entry.remedies);
 }
 
 // A template is read only in part, so one that looks unchanged may not be.
-void warn_of_templates(Inquiry& inquiry, const Cluster& manifest) {
-  std::vector<Warning>& warnings = inquiry.report.warnings;
+void warn_of_templates(TriageContext& context, const Cluster& manifest) {
+  std::vector<Warning>& warnings = context.report.warnings;
   std::vector<std::string> unchanged;
   const auto has_same_image = [](const Container* left, const Container* right) { return left->image == right->image; };
   manifest.for_each_table([&]<class T>(const Table<T>& table) {
@@ -101,7 +101,7 @@ void warn_of_templates(Inquiry& inquiry, const Cluster& manifest) {
       for (const T* written : table.sorted) {
         const ObjectRef ref = ref_to(*written);
         const PodSpec& spec = written->spec.pod_template.spec;
-        const Workload* stored = inquiry.world.workload(ref);
+        const Workload* stored = context.world.workload(ref);
         if (stored != nullptr &&
             std::ranges::equal(all_containers(spec), all_containers(stored->spec.pod_template.spec), has_same_image)) {
           unchanged.push_back(ref.str());
@@ -121,38 +121,38 @@ void warn_of_templates(Inquiry& inquiry, const Cluster& manifest) {
 
 }  // namespace
 
-void triage_manifest(Inquiry& inquiry, const Cluster& manifest) {
-  warn_of_templates(inquiry, manifest);
-  add_supporting_objects(inquiry, manifest);
+void triage_manifest(TriageContext& context, const Cluster& manifest) {
+  warn_of_templates(context, manifest);
+  add_supporting_objects(context, manifest);
   std::vector<std::function<Scenario()>> pending;
   manifest.for_each_table([&]<class T>(const Table<T>& table) {
     for (const T* object : table.sorted) {
       if constexpr (std::is_base_of_v<Workload, T>) {
-        pending.emplace_back([&inquiry, object] { return applying_workload(inquiry, ref_to(*object), *object); });
+        pending.emplace_back([&context, object] { return applying_workload(context, ref_to(*object), *object); });
       } else if constexpr (std::is_same_v<T, Pod>) {
-        pending.emplace_back([&inquiry, object] { return applying_pod(inquiry, *object); });
+        pending.emplace_back([&context, object] { return applying_pod(context, *object); });
       }
     }
   });
 
   // They share the cluster's room and may depend on one another, so each is judged on top of those that can run.
   const auto judge = [&](const Scenario& scenario, const Forecast& outlook) {
-    if (!scenario.workload) return triage_written_pod(inquiry, scenario, outlook);
-    triage_workload(inquiry, scenario);
+    if (!scenario.workload) return triage_written_pod(context, scenario, outlook);
+    triage_workload(context, scenario);
   };
   const auto runs = [&](const std::function<Scenario()>& make) {
     const Scenario scenario = make();
-    const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
+    const Forecast outlook = forecast(context.scheduler, scenario, Orders::until_failure);
     if (!outlook.reached) return false;
     judge(scenario, outlook);
-    inquiry.world = outlook.end;
+    context.world = outlook.end;
     return true;
   };
   while (std::erase_if(pending, runs) > 0) continue;
-  inquiry.searches_left = pending.size();
+  context.searches_left = pending.size();
   for (const auto& make : pending) {
     const Scenario scenario = make();
-    judge(scenario, forecast(inquiry.scheduler, scenario));
+    judge(scenario, forecast(context.scheduler, scenario));
   }
 }
 

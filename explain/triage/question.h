@@ -19,6 +19,9 @@ struct Question {
   std::optional<Cluster> manifest;        // -f: the objects of the files, finished.
   Symbol on_node;
   std::optional<int> replicas;
+  std::optional<LabelSelector> node_selector;  // `node -l`: the nodes to drain or upgrade.
+  std::optional<int> surge;                    // Set for --upgrade.
+  std::optional<LabelSelector> lose;           // --lose. One bare key means each of its values in turn.
 };
 
 }  // namespace why

@@ -1,19 +1,19 @@
-#include "explain/controllers/ownership.h"
+#include "explain/workloads/owners/ownership.h"
 
 #include <numeric>
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
 
 // Everything that is stuck in a namespace or a cluster.
 namespace why {
 namespace {
 
 // The workloads that lack pods. Finding them is cheap, so that only suspects are simulated.
-std::set<ObjectRef> short_workloads(const Inquiry& inquiry, Symbol ns) {
-  const WhatIf& world = inquiry.world;
+std::set<ObjectRef> short_workloads(const TriageContext& context, Symbol ns) {
+  const WhatIf& world = context.world;
   std::set<ObjectRef> suspects;
   const auto check = [&](const ObjectRef& maker, const ObjectRef& top, int wanted) {
     const Workload* workload = world.workload(top);
-    const std::optional<LabelSelector>& selector = inquiry.question.selector;
+    const std::optional<LabelSelector>& selector = context.question.selector;
     if (workload == nullptr || (selector && !selector->matches(*workload->spec.pod_template.meta.labels))) return;
     if (std::ranges::count_if(world.pods_controlled_by(maker), &Pod::is_active) < wanted) suspects.insert(top);
   };
@@ -39,17 +39,17 @@ bool is_reported(const Report& report, const Pod& pod) {
   });
 }
 
-void survey_pods(Inquiry& inquiry, const std::vector<const Pod*>& pods) {
-  Report& report = inquiry.report;
+void survey_pods(TriageContext& context, const std::vector<const Pod*>& pods) {
+  Report& report = context.report;
   const std::size_t first = report.pods.size();
   for (const Pod* pod : pods) {
-    if (is_reported(report, *pod) || fold_into_twin(inquiry, *pod, pod->meta.name, first)) continue;
-    file_report(inquiry, diagnose(inquiry, inquiry.world, *pod), first);
+    if (is_reported(report, *pod) || fold_into_twin(context, *pod, pod->meta.name, first)) continue;
+    file_report(context, diagnose(context, context.world, *pod), first);
   }
   const auto well = std::remove_if(report.pods.begin() + static_cast<std::ptrdiff_t>(first), report.pods.end(),
                                    [](const PodReport& entry) { return entry.stuck == false; });
   report.pods.erase(well, report.pods.end());
-  for (std::size_t i = first; i < report.pods.size(); ++i) find_pod_fixes(inquiry, report.pods[i]);
+  for (std::size_t i = first; i < report.pods.size(); ++i) find_pod_fixes(context, report.pods[i]);
 }
 
 void put_largest_first(Report& report) {
@@ -72,34 +72,34 @@ void put_largest_first(Report& report) {
 
 }  // namespace
 
-void triage_everything(Inquiry& inquiry) {
-  const Symbol ns = inquiry.report.ns;
-  const Cluster& cluster = inquiry.world.cluster();
+void triage_everything(TriageContext& context) {
+  const Symbol ns = context.report.ns;
+  const Cluster& cluster = context.world.cluster();
   std::map<ObjectRef, std::vector<const Pod*>> by_owner;
   for (const Pod* pod : ns.empty() ? std::span(cluster.all<Pod>()) : cluster.in_namespace<Pod>(ns)) {
-    const std::optional<LabelSelector>& selector = inquiry.question.selector;
+    const std::optional<LabelSelector>& selector = context.question.selector;
     if (!pod->is_pending() || !pod->is_active() || (selector && !selector->matches(*pod->meta.labels))) continue;
     const OwnerReference* owner = pod->meta.controller();
-    by_owner[workload_of(inquiry.world, *pod)
+    by_owner[workload_of(context.world, *pod)
                  .value_or(ObjectRef{Kind::pod, pod->meta.ns, owner != nullptr ? owner->name : pod->meta.name})]
         .push_back(pod);
   }
   if (cluster.knows(Kind::pod, ns) || !ns.empty()) {
-    for (const ObjectRef& ref : short_workloads(inquiry, ns)) by_owner.try_emplace(ref);
+    for (const ObjectRef& ref : short_workloads(context, ns)) by_owner.try_emplace(ref);
   }
-  inquiry.searches_left = by_owner.size();
-  inquiry.report.is_incomplete = !cluster.knows(Kind::pod, ns);
+  context.searches_left = by_owner.size();
+  context.report.is_incomplete = !cluster.knows(Kind::pod, ns);
 
   for (const auto& [ref, pods] : by_owner) {
     if (ref.kind != Kind::pod && cluster.knows(Kind::pod, ref.ns)) {
-      const bool needs_rollout = is_rolling_out(inquiry.world, ref) || std::ranges::any_of(pods, &Pod::is_bound);
+      const bool needs_rollout = is_rolling_out(context.world, ref) || std::ranges::any_of(pods, &Pod::is_bound);
       triage_workload(
-          inquiry, workload_scenario(inquiry, ref, {}, needs_rollout ? Goal::rollout_completes : Goal::pod_scheduled),
+          context, workload_scenario(context, ref, {}, needs_rollout ? Goal::rollout_completes : Goal::pod_scheduled),
           true);
     }
-    survey_pods(inquiry, pods);
+    survey_pods(context, pods);
   }
-  put_largest_first(inquiry.report);
+  put_largest_first(context.report);
 }
 
 }  // namespace why

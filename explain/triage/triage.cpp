@@ -1,7 +1,7 @@
 #include "explain/triage/triage.h"
 
 #include "explain/triage/advice.h"
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
 #include "explain/triage/unread_kinds.h"
 
 namespace why {
@@ -29,8 +29,8 @@ Release release_of(const Cluster& cluster, std::vector<Warning>& warnings) {
   return *release;
 }
 
-void triage_targets(Inquiry& inquiry) {
-  const Question& question = inquiry.question;
+void triage_targets(TriageContext& context) {
+  const Question& question = context.question;
   std::set<ObjectRef> targets;
   std::vector<Symbol> nodes;
   for (const Target& target : question.targets) {
@@ -40,22 +40,22 @@ void triage_targets(Inquiry& inquiry) {
       targets.insert({target.kind, question.ns, target.name});
     }
   }
-  inquiry.searches_left = targets.size() + (nodes.empty() ? 0 : 1);
+  context.searches_left = targets.size() + (nodes.empty() ? 0 : 1);
   for (const ObjectRef& ref : targets) {
     if (ref.kind == Kind::pod) {
-      triage_pod(inquiry, *inquiry.world.cluster().find<Pod>(ref.ns, ref.name));
+      triage_pod(context, *context.world.cluster().find<Pod>(ref.ns, ref.name));
       continue;
     }
-    Scenario scenario = workload_scenario(inquiry, ref, {}, Goal::rollout_completes);
+    Scenario scenario = workload_scenario(context, ref, {}, Goal::rollout_completes);
     if (question.replicas) {
       Workload resized = *scenario.world.workload(ref);
       (ref.kind == Kind::job ? resized.spec.parallelism : resized.spec.replicas) = question.replicas;
       scenario.world.put_workload(ref.kind, resized);
       scenario.played[ref].rescaled = true;
     }
-    triage_workload(inquiry, scenario);
+    triage_workload(context, scenario);
   }
-  if (!nodes.empty()) triage_drain(inquiry, std::move(nodes));
+  if (!nodes.empty()) triage_drain(context, std::move(nodes));
 }
 
 // A reason that no default plugin gives shows a rule that we cannot run, and so cannot prove anything against.
@@ -86,7 +86,7 @@ void warn_of_foreign_scorers(const Scheduler& scheduler, Report& report) {
 
 }  // namespace
 
-Remedies Inquiry::search(const Scenario& scenario, const Forecast& outlook) {
+Remedies TriageContext::search(const Scenario& scenario, const Forecast& outlook) {
   const std::int64_t share = budget / static_cast<std::int64_t>(std::max<std::size_t>(searches_left, 1));
   std::int64_t left = share;
   // A large survey has room for the best fix of each entry, but not for alternatives.
@@ -109,14 +109,14 @@ Report triage(const Cluster& cluster, const Question& question,
   const WhatIf world(cluster, report.behaviours.request_rules());
   // Evidence may point into a profile, so the scheduler lives as long as the report's worlds do.
   const Scheduler& scheduler = world.keep(Scheduler(report.release, configuration.value_or(SchedulerConfiguration{})));
-  Inquiry inquiry{question, scheduler, world, report};
+  TriageContext context{question, scheduler, world, report};
   if (question.manifest) {
-    triage_manifest(inquiry, *question.manifest);
+    triage_manifest(context, *question.manifest);
   } else if (!question.targets.empty()) {
-    triage_targets(inquiry);
+    triage_targets(context);
   } else {
     report.is_survey = true;
-    triage_everything(inquiry);
+    triage_everything(context);
   }
   withdraw_proofs(report);
   warn_of_foreign_scorers(scheduler, report);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "explain/controllers/ownership.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

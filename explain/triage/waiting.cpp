@@ -1,9 +1,9 @@
-#include "explain/controllers/health.h"
-#include "explain/controllers/ownership.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "explain/triage/autoscalers.h"
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
@@ -41,12 +41,12 @@ std::optional<Fix> waiting_for_a_volume(const PodReport& entry) {
                      "the provisioner makes the volume where the pod can reach it");
 }
 
-std::optional<Fix> waiting_for_the_cluster(const Inquiry& inquiry, const PodReport& entry) {
+std::optional<Fix> waiting_for_the_cluster(const TriageContext& context, const PodReport& entry) {
   const std::optional<ObjectRef> workload = workload_of(entry.world, *entry.pod);
   if (entry.world.terminating_pods().empty() && !workload) return std::nullopt;
-  Scenario scenario = workload ? workload_scenario(inquiry, *workload, {}, Goal::pod_scheduled) : Scenario{entry.world};
+  Scenario scenario = workload ? workload_scenario(context, *workload, {}, Goal::pod_scheduled) : Scenario{entry.world};
   scenario.pods = {ref_to(*entry.pod)};
-  const Forecast outlook = forecast(inquiry.scheduler, scenario, Orders::until_failure);
+  const Forecast outlook = forecast(context.scheduler, scenario, Orders::until_failure);
   if (!outlook.reached || !outlook.doubts.empty()) return std::nullopt;
   std::vector<std::string> leaving;
   for (const Pod* pod : entry.world.terminating_pods()) {
@@ -64,12 +64,12 @@ std::optional<Fix> waiting_for_the_cluster(const Inquiry& inquiry, const PodRepo
 
 }  // namespace
 
-void add_waiting_fix(const Inquiry& inquiry, const PodReport& entry, Remedies& remedies) {
+void add_waiting_fix(const TriageContext& context, const PodReport& entry, Remedies& remedies) {
   if (entry.verdict != PodReport::Verdict::unschedulable || entry.subject != PodReport::Subject::existing) return;
   const AutoscalerWord word = autoscaler_word(entry.world.cluster(), *entry.pod);
   std::optional<Fix> fix = waiting_for_a_volume(entry);
   if (word.is_adding_a_node) fix = waiting_for(fmt::format("{} is adding a node for it", word.name), "the node starts");
-  if (!fix) fix = waiting_for_the_cluster(inquiry, entry);
+  if (!fix) fix = waiting_for_the_cluster(context, entry);
   if (!fix) return;
   remedies.fixes.insert(remedies.fixes.begin(), std::move(*fix));
   if (remedies.fixes.size() > most_fixes_shown) remedies.fixes.pop_back();

@@ -1,7 +1,7 @@
-#include "explain/controllers/health.h"
-#include "explain/controllers/ownership.h"
 #include "explain/triage/advice.h"
-#include "explain/triage/inquiry.h"
+#include "explain/triage/context.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
@@ -44,11 +44,11 @@ std::optional<ControllerFailure> reported_failure(const WhatIf& world, const Obj
 }
 
 // A pod that should have had a node long ago, by our simulation, and still has none.
-const Pod* overlooked_pod(const Inquiry& inquiry, const WhatIf& world, const ObjectRef& ref) {
+const Pod* overlooked_pod(const TriageContext& context, const WhatIf& world, const ObjectRef& ref) {
   for (const Pod* pod : pods_of(world, ref)) {
     if (pod->is_bound() || !pod->is_active() || !is_current_revision(world, ref, *pod)) continue;
     if (!pod->meta.created.is_set() || world.now().seconds - pod->meta.created.seconds <= longest_retry_wait) continue;
-    const PodReport entry = diagnose(inquiry, world, *pod);
+    const PodReport entry = diagnose(context, world, *pod);
     const bool is_unexplained =
         entry.verdict == PodReport::Verdict::fits || entry.verdict == PodReport::Verdict::no_scheduler;
     return is_unexplained && entry.stuck == true ? pod : nullptr;
@@ -73,18 +73,18 @@ bool deadlock_is_certain(const Report& report, const WorkloadReport& entry) {
          (report.cluster->knows(Kind::pod, entry.ref.ns) && std::ranges::all_of(outlook.doubts, can_only_worsen));
 }
 
-Remedies workload_fixes(Inquiry& inquiry, const Scenario& scenario, const Forecast& outlook) {
+Remedies workload_fixes(TriageContext& context, const Scenario& scenario, const Forecast& outlook) {
   const ObjectRef ref = scenario.played.begin()->first;
   const OwnerReference* owner = scenario.world.workload(ref)->meta.controller();
   const ObjectRef parent{Kind::deployment, ref.ns,
                          owner != nullptr && owner->kind == "Deployment" ? owner->name : Symbol()};
   const bool has_parent = scenario.world.workload(parent) != nullptr;
-  if (!has_parent && inquiry.question.on_node.empty()) return inquiry.search(scenario, outlook);
+  if (!has_parent && context.question.on_node.empty()) return context.search(scenario, outlook);
   // A Deployment would undo any edit of its ReplicaSet.
-  Scenario other = has_parent ? workload_scenario(inquiry, parent, {}, scenario.goal) : scenario;
-  other.pin = inquiry.question.on_node;
-  const Forecast other_outlook = forecast(inquiry.scheduler, other, Orders::until_failure);
-  return other_outlook.reached ? Remedies{} : inquiry.search(other, other_outlook);
+  Scenario other = has_parent ? workload_scenario(context, parent, {}, scenario.goal) : scenario;
+  other.pin = context.question.on_node;
+  const Forecast other_outlook = forecast(context.scheduler, other, Orders::until_failure);
+  return other_outlook.reached ? Remedies{} : context.search(other, other_outlook);
 }
 
 WorkloadVerdict verdict_on(const Report& report, const WorkloadReport& entry) {
@@ -111,35 +111,35 @@ bool is_rolling_out(const WhatIf& world, const ObjectRef& ref) {
   });
 }
 
-Scenario workload_scenario(const Inquiry& inquiry, const ObjectRef& ref, const Update& update, Goal goal) {
-  return {.world = inquiry.world, .goal = goal, .workload = ref, .played = {{ref, update}}};
+Scenario workload_scenario(const TriageContext& context, const ObjectRef& ref, const Update& update, Goal goal) {
+  return {.world = context.world, .goal = goal, .workload = ref, .played = {{ref, update}}};
 }
 
-WorkloadReport* triage_workload(Inquiry& inquiry, const Scenario& scenario, bool only_if_stuck) {
+WorkloadReport* triage_workload(TriageContext& context, const Scenario& scenario, bool only_if_stuck) {
   const WhatIf& world = scenario.world;
   const ObjectRef ref = scenario.played.begin()->first;
   const Update& update = scenario.played.begin()->second;
-  Report& report = inquiry.report;
-  WorkloadReport entry{ref, world.workload(ref), forecast(inquiry.scheduler, scenario)};
-  entry.is_hypothetical = update.new_template || update.rescaled || inquiry.in_file.contains(ref);
+  Report& report = context.report;
+  WorkloadReport entry{ref, world.workload(ref), forecast(context.scheduler, scenario)};
+  entry.is_hypothetical = update.new_template || update.rescaled || context.in_file.contains(ref);
   Forecast& outlook = entry.forecast;
   const bool is_searchable = !outlook.reached;
   if (outlook.reached && !update.new_template) {
     if (const auto failure = reported_failure(world, ref, outlook)) outlook.obstacles.emplace_back(*failure);
-    if (const Pod* pod = overlooked_pod(inquiry, world, ref)) outlook.stranded = {pod};
+    if (const Pod* pod = overlooked_pod(context, world, ref)) outlook.stranded = {pod};
     outlook.reached = outlook.obstacles.empty() && outlook.stranded.empty();
     if (!outlook.reached) outlook.finish = outlook.start;
   }
   if (only_if_stuck && (outlook.reached || (entry.workload->spec.paused && outlook.stranded.empty()))) return nullptr;
 
-  entry.pods = report_held_pods(inquiry, world, outlook);
+  entry.pods = report_held_pods(context, world, outlook);
   entry.verdict = verdict_on(report, entry);
   if (entry.verdict != WorkloadVerdict::unknown) entry.stuck = entry.verdict == WorkloadVerdict::stuck;
   const auto has_verdict = [&](std::size_t position) { return report.pods[position].stuck.has_value(); };
   if (is_searchable && std::ranges::all_of(entry.pods, has_verdict) &&
       !outlook.doubts.contains({Kind::replica_set, {}})) {
-    entry.remedies = workload_fixes(inquiry, scenario, outlook);
-    if (!entry.pods.empty()) add_waiting_fix(inquiry, report.pods[entry.pods[0]], entry.remedies);
+    entry.remedies = workload_fixes(context, scenario, outlook);
+    if (!entry.pods.empty()) add_waiting_fix(context, report.pods[entry.pods[0]], entry.remedies);
   }
   if (!entry.pods.empty()) add_advice(report.pods[entry.pods[0]], entry.remedies);
   for (const std::size_t position : entry.pods) report.pods[position].remedies = entry.remedies;

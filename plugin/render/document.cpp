@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
 #include "explain/scheduler/reasons.h"
+#include "explain/workloads/owners/ownership.h"
 #include "plugin/render/commands.h"
 #include "plugin/render/notes.h"
 #include "plugin/render/phrases.h"

@@ -1,7 +1,5 @@
 #include "plugin/render/notes.h"
 
-#include "explain/controllers/health.h"
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/display.h"
@@ -9,6 +7,8 @@
 #include "explain/scheduler/plugins/plugins.h"
 #include "explain/scheduler/plugins/volume_matching.h"
 #include "explain/triage/autoscalers.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/request_notes.h"
 #include "plugin/render/summaries.h"

@@ -1,6 +1,6 @@
-#include "explain/controllers/health.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/workloads/health.h"
 #include "plugin/render/phrases.h"
 
 namespace why {

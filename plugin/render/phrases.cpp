@@ -1,11 +1,11 @@
 #include "plugin/render/phrases.h"
 
-#include "explain/controllers/health.h"
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
-#include "explain/fixes/taints.h"
 #include "explain/model/display.h"
+#include "explain/model/taints.h"
 #include "explain/model/text.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

@@ -1,12 +1,12 @@
 #include <cctype>
 
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/plugins/plugins.h"
 #include "explain/triage/advice.h"
 #include "explain/triage/unread_kinds.h"
+#include "explain/workloads/owners/ownership.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
 

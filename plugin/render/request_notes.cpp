@@ -1,8 +1,8 @@
 #include "plugin/render/request_notes.h"
 
-#include "explain/controllers/ownership.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

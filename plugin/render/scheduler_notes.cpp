@@ -1,7 +1,7 @@
-#include "explain/controllers/health.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/reasons.h"
+#include "explain/workloads/health.h"
 #include "plugin/render/notes.h"
 #include "plugin/render/summaries.h"
 

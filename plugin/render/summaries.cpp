@@ -1,9 +1,9 @@
 #include "plugin/render/summaries.h"
 
-#include "explain/controllers/controller.h"
-#include "explain/controllers/ownership.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/workloads/controller.h"
+#include "explain/workloads/owners/ownership.h"
 #include "plugin/render/phrases.h"
 
 namespace why {

@@ -1,8 +1,8 @@
 #include "plugin/render/text.h"
 
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/nearness.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
 #include "plugin/render/node_table.h"
 #include "plugin/render/notes.h"
 #include "plugin/render/phrases.h"

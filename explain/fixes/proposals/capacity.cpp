@@ -1,7 +1,7 @@
-#include "explain/fixes/new_nodes.h"
+#include "explain/autoscalers/new_nodes.h"
 #include "explain/fixes/proposal.h"
-#include "explain/fixes/taints.h"
 #include "explain/model/display.h"
+#include "explain/model/taints.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/plugins/plugins.h"
 
@@ -85,7 +85,9 @@ Symbol zone_of(const WhatIf& world, const NodeShape& shape) {
 
 bool takes_pod(const StuckPod& stuck, const NodeShape& shape) {
   WhatIf world = stuck.world;
-  const Symbol name = add_node_like(world, stuck.scheduler.behaviours(), shape).meta.name;
+  const Symbol name =
+      add_node(world, stuck.scheduler.behaviours(), template_like(*world.node(shape.like)->node, shape.labels))
+          .meta.name;
   return Attempt(stuck.scheduler.cycle_for(world, stuck.pod)).passes(*world.node(name));
 }
 

@@ -1,6 +1,6 @@
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
 
 // For quotas, missing classes, budgets and pods that hold up a drain.
 namespace why {

@@ -1,8 +1,8 @@
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/display.h"
 #include "explain/model/names.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

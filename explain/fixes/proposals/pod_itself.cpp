@@ -1,7 +1,7 @@
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/names.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
 
 // For what holds a pod back whatever the node: its gates, its scheduler, an error in its rules.
 namespace why {

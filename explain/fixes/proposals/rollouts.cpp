@@ -1,7 +1,7 @@
-#include "explain/controllers/controller.h"
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/text.h"
+#include "explain/workloads/controller.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

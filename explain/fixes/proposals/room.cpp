@@ -1,11 +1,11 @@
-#include "explain/controllers/blueprint.h"
-#include "explain/controllers/budgets.h"
-#include "explain/controllers/drain.h"
-#include "explain/controllers/health.h"
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/simulation/drain.h"
+#include "explain/workloads/budgets.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
+#include "explain/workloads/pod_factory.h"
 
 // Making room by taking other pods away: moving them, deleting them, or preempting them.
 namespace why {

@@ -1,8 +1,8 @@
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
-#include "explain/fixes/taints.h"
+#include "explain/model/taints.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/plugins/plugins.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {

@@ -1,8 +1,8 @@
-#include "explain/controllers/ownership.h"
 #include "explain/fixes/proposal.h"
 #include "explain/fixes/proposals/new_request.h"
 #include "explain/model/display.h"
 #include "explain/model/names.h"
+#include "explain/workloads/owners/ownership.h"
 
 // Amounts that were written in the wrong unit.
 namespace why {

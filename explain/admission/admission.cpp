@@ -1,0 +1,174 @@
+#include "explain/admission/admission.h"
+
+#include "explain/admission/limit_ranges.h"
+#include "explain/model/defaults.h"
+#include "explain/model/names.h"
+
+namespace why {
+namespace {
+
+void default_pod_level_requests(Pod& pod) {
+  if (pod.spec.resources->limits.empty()) return;
+  Pod containers_only = pod;
+  containers_only.spec.overhead = {};
+  const ResourceList total = total_request(containers_only, {.pod_level = false});
+  Resources& resources = pod.spec.resources.edit();
+  for (const Symbol name : {names::cpu, names::memory}) {
+    if (!resources.requests.contains(name) && total.contains(name)) resources.requests[name] = total.get(name);
+  }
+  for (const auto& [name, limit] : resources.limits) {
+    if (!resources.requests.contains(name)) resources.requests[name] = limit;
+  }
+}
+
+void resolve_priority(const WhatIf& world, const Pod* precedent, Admitted& result) {
+  PodSpec& spec = result.pod.spec;
+  const PriorityClass* chosen = priority_class_named(world, spec.priority_class);
+  for (const PriorityClass* each :
+       spec.priority_class.empty() ? world.list<PriorityClass>() : std::vector<const PriorityClass*>()) {
+    if (each->global_default && (chosen == nullptr || each->value < chosen->value)) chosen = each;
+  }
+  if (chosen == nullptr && !world.knows(Kind::priority_class)) {
+    if (precedent != nullptr &&
+        (spec.priority_class.empty() || spec.priority_class == precedent->spec.priority_class)) {
+      spec.priority = precedent->spec.priority;
+      spec.preemption_policy = precedent->spec.preemption_policy;
+    } else {
+      result.doubts.insert({Kind::priority_class, {}});
+    }
+    return;
+  }
+  const ObjectRef ref{Kind::priority_class, {}, spec.priority_class};
+  const std::int32_t value = chosen != nullptr ? chosen->value : 0;
+  const Symbol policy =
+      chosen == nullptr || chosen->preemption_policy.empty() ? "PreemptLowerPriority" : chosen->preemption_policy;
+  if (chosen == nullptr && !spec.priority_class.empty()) {
+    result.refusal = Refusal{ref, fmt::format("no PriorityClass with name {} was found", spec.priority_class)};
+  } else if (spec.priority.value_or(value) != value) {
+    result.refusal =
+        Refusal{ref, fmt::format("spec.priority is {}, but its PriorityClass gives {}", *spec.priority, value)};
+  } else if (!spec.preemption_policy.empty() && spec.preemption_policy != policy) {
+    result.refusal = Refusal{ref, fmt::format("spec.preemptionPolicy is {}, but its PriorityClass gives {}",
+                                              spec.preemption_policy, policy)};
+  }
+  spec.priority = value;
+  spec.preemption_policy = policy;
+  if (chosen != nullptr) spec.priority_class = chosen->meta.name;
+}
+
+void add_default_tolerations(PodSpec& spec) {
+  for (const Symbol key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    const auto speaks_of_it = [&](const Toleration& toleration) {
+      return (toleration.key.empty() || toleration.key == key) &&
+             (toleration.effect.empty() || toleration.effect == names::no_execute);
+    };
+    if (std::ranges::none_of(*spec.tolerations, speaks_of_it)) {
+      spec.tolerations.edit().push_back({key, names::exists, {}, names::no_execute, 300});
+    }
+  }
+}
+
+void apply_runtime_class(const WhatIf& world, const Pod* precedent, Admitted& result) {
+  PodSpec& spec = result.pod.spec;
+  if (spec.runtime_class.empty()) return;
+  const ObjectRef ref{Kind::runtime_class, {}, spec.runtime_class};
+  const auto* runtime = world.find<RuntimeClass>({}, spec.runtime_class);
+  if (runtime == nullptr) {
+    if (world.knows(Kind::runtime_class)) {
+      result.refusal = Refusal{ref, fmt::format("pod rejected: RuntimeClass \"{}\" not found", spec.runtime_class)};
+    } else if (precedent != nullptr && precedent->spec.runtime_class == spec.runtime_class) {
+      spec.overhead = precedent->spec.overhead;
+    } else {
+      result.doubts.insert({Kind::runtime_class, {}});
+    }
+    return;
+  }
+  if (!spec.overhead.empty() && *spec.overhead != runtime->overhead.pod_fixed) {
+    result.refusal = Refusal{ref, "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"};
+  }
+  spec.overhead = runtime->overhead.pod_fixed;
+  for (const auto& [key, value] : runtime->scheduling.node_selector) {
+    if (const Symbol* own = spec.node_selector->find(key); own != nullptr && *own != value) {
+      result.refusal = Refusal{
+          ref, fmt::format("its nodeSelector has {}={}, but RuntimeClass {} needs {}", key, *own, ref.name, value)};
+    }
+    spec.node_selector.edit()[key] = value;
+  }
+  for (const Toleration& toleration : runtime->scheduling.tolerations) {
+    if (std::ranges::count(*spec.tolerations, toleration) == 0) spec.tolerations.edit().push_back(toleration);
+  }
+}
+
+// Calls `visit(selector, keys, operator)` for each list of label keys.
+template <class Visit>
+void for_each_key_list(PodSpec& spec, bool spread_too, const Visit& visit) {
+  if (has_pod_affinity(Pod{{}, spec})) {
+    Affinity& affinity = spec.affinity.edit();
+    const auto visit_term = [&](PodAffinityTerm& term) {
+      visit(term.selector, term.match_label_keys, names::in);
+      visit(term.selector, term.mismatch_label_keys, names::not_in);
+    };
+    for (PodAffinity* side : {&affinity.pod, &affinity.anti}) {
+      for (PodAffinityTerm& term : side->required) visit_term(term);
+      for (WeightedPodTerm& weighted : side->preferred) visit_term(weighted.term);
+    }
+  }
+  if (!spread_too || spec.spread.empty()) return;
+  for (SpreadConstraint& constraint : spec.spread.edit())
+    visit(constraint.selector, constraint.match_label_keys, names::in);
+}
+
+}  // namespace
+
+const PriorityClass* priority_class_named(const WhatIf& world, Symbol name) {
+  static const std::array<PriorityClass, 2> built_in{
+      {{{"system-cluster-critical"}, 2'000'000'000}, {{"system-node-critical"}, 2'000'001'000}}};
+  for (const PriorityClass& each : built_in) {
+    if (each.meta.name == name) return &each;
+  }
+  return world.find<PriorityClass>({}, name);
+}
+
+Admitted admit(const WhatIf& world, const Behaviours& behaviours, Pod pod, const Pod* precedent) {
+  Admitted result{std::move(pod)};
+  PodSpec& spec = result.pod.spec;
+  if (!behaviours.pod_level_resources) spec.resources = {};
+  if (!behaviours.devices) spec.resource_claims = {};
+  apply_defaults(result.pod);
+  if (!behaviours.pod_level_defaults_follow_admission) default_pod_level_requests(result.pod);
+  apply_limit_range_defaults(world, result.pod);
+  default_pod_level_requests(result.pod);
+  result.refusal = limit_range_refusal(world, result.pod);
+  resolve_priority(world, precedent, result);
+  add_default_tolerations(spec);
+  apply_runtime_class(world, precedent, result);
+
+  const StringMap& labels = *result.pod.meta.labels;
+  for_each_key_list(spec, false, [&](std::optional<LabelSelector>& selector, std::vector<Symbol>& keys, Symbol op) {
+    if (!behaviours.affinity_label_keys) keys.clear();
+    for (const Symbol key : keys) {
+      if (selector && labels.contains(key)) selector->match_expressions.push_back({key, op, {labels.get(key)}});
+    }
+  });
+  return result;
+}
+
+void unmerge_label_keys(PodSpec& spec, const StringMap& labels) {
+  for_each_key_list(spec, true,
+                    [&](std::optional<LabelSelector>& selector, const std::vector<Symbol>& keys, Symbol op) {
+                      for (const Symbol key : keys) {
+                        if (selector) std::erase(selector->match_expressions, Requirement{key, op, {labels.get(key)}});
+                      }
+                    });
+}
+
+void admit_claim(const WhatIf& world, VolumeClaim& claim) {
+  if (claim.spec.storage_class || !claim.class_name().empty()) return;
+  const StorageClass* newest = nullptr;
+  for (const StorageClass* each : world.list<StorageClass>()) {
+    if (each->is_default() && (newest == nullptr || each->meta.created > newest->meta.created)) newest = each;
+  }
+  if (newest != nullptr) claim.spec.storage_class = newest->meta.name;
+}
+
+}  // namespace why

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "explain/model/what_if.h"
+#include "explain/scheduler/evidence.h"
+#include "explain/scheduler/release.h"
+#include "explain/workloads/obstacle.h"
+
+// What the API server does to a pod on its way in. A stored pod has been through all of it.
+namespace why {
+
+struct Admitted {
+  Pod pod;
+  std::optional<Refusal> refusal;  // By a LimitRange or a missing class. Quotas are in quota.h.
+  Doubts doubts;
+  bool is_replacement = false;  // A quota that had room for the original has room for this one.
+};
+
+// `precedent` is a stored pod of the same origin, if there is one. It stands in for classes and ranges that were not
+// read.
+Admitted admit(const WhatIf& world, const Behaviours& behaviours, Pod pod, const Pod* precedent = nullptr);
+
+// Takes out of selectors what the server merged in from `matchLabelKeys`; it refuses a new pod that still has it.
+void unmerge_label_keys(PodSpec& spec, const StringMap& labels);
+
+// Gives a claim that names no class the default one, if there is any.
+void admit_claim(const WhatIf& world, VolumeClaim& claim);
+
+// Null if there is none. The built-in classes are found even if none were read.
+const PriorityClass* priority_class_named(const WhatIf& world, Symbol name);
+
+}  // namespace why

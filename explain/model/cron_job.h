@@ -1,0 +1,41 @@
+#pragma once
+
+#include "explain/model/workload.h"
+
+namespace why {
+
+struct JobTemplate {
+  Metadata meta;
+  WorkloadSpec spec;
+
+  template <class T = JobTemplate>
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+  }
+};
+
+struct CronJobSpec {
+  Symbol schedule;
+  Symbol concurrency_policy;
+  bool suspend = false;
+  JobTemplate job_template;
+
+  template <class T = CronJobSpec>
+  static constexpr auto fields() {
+    return std::tuple{Field{"schedule", 0, &T::schedule}, Field{"concurrencyPolicy", 0, &T::concurrency_policy},
+                      Field{"suspend", 0, &T::suspend}, Field{"jobTemplate", 0, &T::job_template}};
+  }
+};
+
+struct CronJob {
+  static constexpr Kind kind = Kind::cron_job;
+  Metadata meta;
+  CronJobSpec spec;
+
+  template <class T = CronJob>
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+  }
+};
+
+}  // namespace why

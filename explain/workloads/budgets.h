@@ -1,0 +1,18 @@
+#pragma once
+
+#include "explain/model/what_if.h"
+#include "explain/scheduler/evidence.h"
+#include "explain/workloads/obstacle.h"
+
+// The disruption controller and the eviction API. Budgets are counted from the pods, so that a simulation changes them.
+namespace why {
+
+std::vector<const Budget*> budgets_of(const WhatIf& world, const Pod& pod);
+
+// Adds to `doubts` if the count needs a workload that was not read.
+BudgetCount count_budget(const WhatIf& world, const Budget& budget, Doubts& doubts);
+
+// What would refuse the eviction of `pod` now; nothing if it would go.
+std::optional<Obstacle> eviction_obstacle(const WhatIf& world, const Pod& pod, Doubts& doubts);
+
+}  // namespace why

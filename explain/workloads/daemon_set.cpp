@@ -1,0 +1,146 @@
+#include "explain/model/names.h"
+#include "explain/scheduler/plugins/plugins.h"
+#include "explain/workloads/controller.h"
+#include "explain/workloads/owners/ownership.h"
+
+namespace why {
+namespace {
+
+// Only the nodes on which something is under way are looked at in a step, so a rollout costs its nodes once.
+class DaemonSetController final : public Controller {
+ public:
+  DaemonSetController(SimulatedCluster& stage, const ObjectRef& ref, const Update& update)
+      : Controller(stage, ref, update), factory_(world(), stage.behaviours(), ref, ref, workload().spec.pod_template) {
+    if (!world().knows(Kind::node)) stage.result().doubts.insert({Kind::node, {}});
+    PodSpec spec = workload().spec.pod_template.spec;
+    add_daemon_tolerations(spec);
+    for (std::size_t i = 0; i < world().node_count(); ++i) {
+      if (daemon_belongs_on(spec, *world().node_at(i).node)) nodes_.insert(world().node_at(i).name());
+    }
+    busy_.assign(nodes_.begin(), nodes_.end());
+    stage.result().evaluations += static_cast<std::int64_t>(world().node_count());
+    for (const Pod* pod : active_pods(ref)) {
+      const NodeState* state = world().node(daemon_node(*pod));
+      if (state != nullptr ? !selects_node(spec, *state->node) : world().knows(Kind::node))
+        misplaced_.push_back(pod->meta.name);
+    }
+  }
+
+  int desired() const override { return static_cast<int>(nodes_.size()); }
+
+  bool is_updated(const Pod& pod) const override {
+    return is_simulated(pod) || (!update().new_template && is_current_revision(world(), ref(), pod));
+  }
+
+  bool act() override {
+    bool changed = false;
+    for (const Symbol name : std::exchange(misplaced_, {})) {
+      if (const Pod* pod = world().pod(ref().ns, name)) retire(*pod);
+      changed = true;
+    }
+    const RollingLimits limits = daemon_set_limits(workload(), desired());
+    std::unordered_map<Symbol, std::vector<const Pod*>> unbound;
+    for (const Pod* pod : world().unbound_pods()) {
+      if (owns(*pod)) unbound[daemon_node(*pod)].push_back(pod);
+    }
+    stage().result().evaluations += static_cast<std::int64_t>(busy_.size());
+    std::erase_if(busy_, [&](Symbol node) { return is_settled(node, unbound[node], limits, changed); });
+
+    // Any node without a ready pod uses up maxUnavailable, but only one with two pods uses up maxSurge.
+    const auto uses_the_limit = [&](Symbol node) {
+      return limits.surge == 0 || std::ranges::count_if(pods_on(node, unbound[node]), &Pod::is_active) > 1;
+    };
+    if (changed) return true;
+    std::ptrdiff_t room = std::max(limits.surge, limits.unavailable) - std::ranges::count_if(busy_, uses_the_limit);
+    for (; room > 0 && !outdated_.empty(); --room, outdated_.pop_front()) {
+      const Symbol node = outdated_.front();
+      if (limits.surge > 0 && !create_on(node)) break;
+      for (const Pod* pod : limits.surge > 0 ? std::vector<const Pod*>() : pods_on(node, {})) retire(*pod);
+      busy_.push_back(node);
+      changed = true;
+    }
+    return changed;
+  }
+
+ private:
+  bool owns(const Pod& pod) const {
+    return pod.meta.ns == ref().ns && pod.is_controlled_by(Kind::daemon_set) &&
+           pod.meta.controller()->name == ref().name;
+  }
+
+  bool is_exempt(const Pod& pod) const override {
+    return workload().spec.update_strategy.type == "OnDelete" || !nodes_.contains(daemon_node(pod));
+  }
+
+  std::vector<const Pod*> pods_on(Symbol node, std::vector<const Pod*> unbound) const {
+    for (const Resident& resident : world().node(node)->residents) {
+      if (owns(*resident.pod)) unbound.push_back(resident.pod);
+    }
+    return unbound;
+  }
+
+  bool create_on(Symbol node) {
+    Admitted admitted = factory_.make(world(), stage().fresh_name(ref().name));
+    admitted.pod.spec.node_name = {};
+    pin_to_node(admitted.pod.spec, node);
+    return create(std::move(admitted));
+  }
+
+  // Does what the node needs now. Returns true once it has one ready pod, which is up to date or waits for its turn.
+  bool is_settled(Symbol node, const std::vector<const Pod*>& unbound, const RollingLimits& limits, bool& changed) {
+    const Pod* fresh = nullptr;
+    const Pod* old = nullptr;
+    bool any_terminating = false;
+    for (const Pod* pod : pods_on(node, unbound)) {
+      any_terminating = any_terminating || !pod->is_active();
+      if (!pod->is_active()) continue;
+      const Pod*& slot = is_updated(*pod) || is_exempt(*pod) ? fresh : old;
+      if (slot == nullptr || !pod->is_ready()) slot = pod;  // Of two old pods, the one that is not ready goes first.
+    }
+    if (old != nullptr && (!old->is_ready() || (fresh != nullptr && fresh->is_ready()))) {
+      retire(*old);
+      changed = true;
+      return false;
+    }
+    if (old != nullptr && fresh != nullptr && limits.surge == 0) {  // Left over from a surge that was called off.
+      retire(*fresh);
+      changed = true;
+      return false;
+    }
+    if (fresh != nullptr) return fresh->is_ready();
+    if (old != nullptr) {
+      outdated_.push_back(node);
+      return true;
+    }
+    if (!any_terminating || limits.surge > 0) changed = create_on(node) || changed;
+    return false;
+  }
+
+  PodFactory factory_;
+  std::set<Symbol> nodes_;
+  std::vector<Symbol> busy_;
+  std::deque<Symbol> outdated_;
+  std::vector<Symbol> misplaced_;  // Pods on nodes that are no longer selected.
+};
+
+}  // namespace
+
+bool daemon_belongs_on(const PodSpec& spec, const Node& node) {
+  return (spec.node_name.empty() || spec.node_name == node.meta.name) && selects_node(spec, node) &&
+         tolerates_node(spec, node);
+}
+
+RollingLimits daemon_set_limits(const Workload& daemon_set, int nodes) {
+  const RollingUpdate& rolling = daemon_set.spec.update_strategy.rolling;
+  RollingLimits limits{rolling.max_surge.value_or(IntOrString{}).of(nodes, true),
+                       rolling.max_unavailable.value_or(IntOrString{1}).of(nodes, true)};
+  if (limits.surge > 0) return {limits.surge, 0};
+  return {0, std::max(limits.unavailable, 1)};
+}
+
+std::unique_ptr<Controller> make_daemon_set_controller(SimulatedCluster& stage, const ObjectRef& ref,
+                                                       const Update& update) {
+  return std::make_unique<DaemonSetController>(stage, ref, update);
+}
+
+}  // namespace why
