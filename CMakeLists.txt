@@ -33,7 +33,7 @@ include(cmake/Unity.cmake)
 file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
 add_library(explain STATIC ${explain_sources})
 target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(explain PUBLIC ${fmt_target} Threads::Threads)
+target_link_libraries(explain PUBLIC ${fmt_target} Threads::Threads PRIVATE yaml)
 unite_by_directory(explain)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)
