@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "explain/autoscalers/outlook.h"
+#include "explain/triage/report.h"
+
+namespace why {
+
+// The report's `pods[].autoscaler`; null without an outlook.
+nlohmann::ordered_json autoscaler_json(const std::optional<AutoscalerOutlook>& outlook, const PodReport& entry);
+
+}  // namespace why
