@@ -33,7 +33,7 @@ include(cmake/Unity.cmake)
 file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
 add_library(explain STATIC ${explain_sources})
 target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(explain PUBLIC ${fmt_target} Threads::Threads PRIVATE yaml)
+target_link_libraries(explain PUBLIC ${fmt_target} PRIVATE yaml)
 unite_by_directory(explain)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)
@@ -42,8 +42,10 @@ add_library(plugin STATIC ${plugin_sources})
 target_include_directories(plugin SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(plugin PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plugin PUBLIC explain
-                      PRIVATE CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml)
+                      PRIVATE CLI11::CLI11 CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml)
 unite_by_directory(plugin)
+# CLI11 is slow to compile and seldom changes.
+set_source_files_properties(plugin/cli/flag_parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(kubectl-why_pending plugin/main.cpp)
 target_link_libraries(kubectl-why_pending PRIVATE plugin)

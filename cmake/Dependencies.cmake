@@ -2,7 +2,7 @@
 
 set(ZLIB_USE_STATIC_LIBS ${WHY_PENDING_PORTABLE})
 find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -2,7 +2,7 @@
 source scripts/common.sh
 
 build_plugin
-arguments=(deploy/api -n shop --snapshot demo/stuck-rollout.json)
+arguments=(deploy/api -n shop --snapshot docs/demo/stuck-rollout.json)
 printf '\n$ kubectl why-pending %s\n' "${arguments[*]}"
 status=0
 build/kubectl-why_pending "${arguments[@]}" || status=$?

@@ -54,7 +54,7 @@ jobs:
       - name: Diagnose the demo's rollout, which is stuck
         run: |
           status=0
-          build/plugin/kubectl-why_pending deploy/api -n shop --snapshot demo/stuck-rollout.json || status=$?
+          build/plugin/kubectl-why_pending deploy/api -n shop --snapshot docs/demo/stuck-rollout.json || status=$?
           test "$status" = 1
       - run: |
           python3 krew/release.py archive "$PLATFORM" build/plugin/kubectl-why_pending build/yaml-cpp/LICENSE \

@@ -1,8 +1,6 @@
 #include "explain/model/symbol.h"
 
 #include <algorithm>
-#include <array>
-#include <mutex>
 #include <vector>
 
 namespace why {
@@ -15,12 +13,11 @@ std::string_view stored_text(const char* stored) {
 }
 
 // An open-addressing set of length-prefixed strings, packed into blocks that never move.
-class SymbolShard {
+class SymbolTable {
  public:
-  const char* intern(std::string_view text, std::size_t hash) {
-    const std::lock_guard lock(mutex_);
+  const char* intern(std::string_view text) {
     if (2 * count_ >= slots_.size()) grow();
-    const char*& slot = find(text, hash);
+    const char*& slot = find(text);
     if (slot == nullptr) {
       slot = store(text);
       ++count_;
@@ -29,9 +26,9 @@ class SymbolShard {
   }
 
  private:
-  const char*& find(std::string_view text, std::size_t hash) {
+  const char*& find(std::string_view text) {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t at = (hash >> 16) & mask;
+    std::size_t at = std::hash<std::string_view>{}(text)&mask;
     while (slots_[at] != nullptr && stored_text(slots_[at]) != text) at = (at + 1) & mask;
     return slots_[at];
   }
@@ -40,7 +37,7 @@ class SymbolShard {
     std::vector<const char*> old(std::max<std::size_t>(256, 2 * slots_.size()));
     old.swap(slots_);
     for (const char* stored : old) {
-      if (stored != nullptr) find(stored_text(stored), std::hash<std::string_view>{}(stored_text(stored))) = stored;
+      if (stored != nullptr) find(stored_text(stored)) = stored;
     }
   }
 
@@ -58,7 +55,6 @@ class SymbolShard {
     return stored;
   }
 
-  std::mutex mutex_;
   std::vector<const char*> slots_;
   std::vector<std::vector<char>> blocks_;
   std::size_t count_ = 0;
@@ -69,14 +65,8 @@ class SymbolShard {
 
 Symbol::Symbol(std::string_view text) {
   if (text.empty()) return;
-  static auto* const shards = new std::array<SymbolShard, 16>();  // Never destroyed: symbols outlive main().
-  thread_local std::array<const char*, 4096> recent{};            // Spares the lock for common words.
-  const std::size_t text_hash = std::hash<std::string_view>{}(text);
-  const char*& cached = recent[(text_hash >> 4) % recent.size()];
-  if (cached == nullptr || stored_text(cached) != text) {
-    cached = (*shards)[text_hash % shards->size()].intern(text, text_hash);
-  }
-  stored_ = cached;
+  static auto* const table = new SymbolTable();  // Never destroyed: symbols outlive main().
+  stored_ = table->intern(text);
 }
 
 }  // namespace why

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "plugin/cli/flag_parser.h"
 #include "plugin/cli/flag_table.h"
 #include "plugin/cli/targets.h"
 #include "plugin/kube/kubeconfig.h"
+#include "plugin/os/strings.h"
 #include "plugin/source/names.h"
-#include "plugin/strings.h"
 
 namespace why {
 namespace {
@@ -16,47 +17,47 @@ constexpr int offer_files = 0;
 constexpr int no_space = 2;
 constexpr int no_files = 4;
 
-struct Candidates {
+struct Completions {
   std::vector<std::string> words;  // A tab starts a description.
   int directive = no_files;
 };
 
-Candidates flag_names() {
-  Candidates candidates;
+Completions flag_names() {
+  Completions candidates;
   for (const Flag& flag : all_flags()) {
     if (flag.group != Flag::Group::ignored) candidates.words.push_back(fmt::format("--{}\t{}", flag.name, flag.help));
   }
   return candidates;
 }
 
-Candidates entry_names(const KubeconfigEntries& entries) {
-  Candidates candidates;
+Completions entry_names(const KubeconfigEntries& entries) {
+  Completions candidates;
   for (const auto& entry : entries) candidates.words.push_back(sanitized(entry.first));
   return candidates;
 }
 
-Candidates flag_values(const Flag& flag, const Options& options) {
-  if (flag.name == "output") return {{"text", "wide", "json", "yaml"}};
-  if (flag.name == "namespace") return {object_names(options, Kind::namespace_)};
-  if (flag.name == "on-node") return {object_names(options, Kind::node)};
-  if (flag.name == "context") return entry_names(load_kubeconfig(options.kube.kubeconfig).contexts);
-  if (flag.name == "cluster") return entry_names(load_kubeconfig(options.kube.kubeconfig).clusters);
-  if (flag.name == "user") return entry_names(load_kubeconfig(options.kube.kubeconfig).users);
+Completions flag_values(const Flag& flag, const Sources& sources) {
+  if (flag.name == "output") return {{"text", "wide", "markdown", "json", "yaml"}};
+  if (flag.name == "namespace") return {object_names(sources, Kind::namespace_)};
+  if (flag.name == "on-node") return {object_names(sources, Kind::node)};
+  if (flag.name == "context") return entry_names(load_kubeconfig(sources.kube.kubeconfig).contexts);
+  if (flag.name == "cluster") return entry_names(load_kubeconfig(sources.kube.kubeconfig).clusters);
+  if (flag.name == "user") return entry_names(load_kubeconfig(sources.kube.kubeconfig).users);
   return {.directive = flag.value_name == "FILE" || flag.value_name == "PATH" ? offer_files : no_files};
 }
 
-Candidates target_names(const std::vector<std::string>& earlier, std::string_view partial, const Options& options) {
+Completions target_names(const std::vector<std::string>& earlier, std::string_view partial, const Sources& sources) {
   if (partial.find('/') != std::string_view::npos) {
     const std::string_view spelling = cut(partial, '/').first;
     const std::optional<Kind> kind = target_kind(spelling);
-    Candidates candidates{kind ? object_names(options, *kind) : std::vector<std::string>{}};
+    Completions candidates{kind ? object_names(sources, *kind) : std::vector<std::string>{}};
     for (std::string& name : candidates.words) name = fmt::format("{}/{}", spelling, name);
     return candidates;
   }
   if (const auto kind = earlier.empty() ? std::nullopt : target_kind(earlier.front()))
-    return {object_names(options, *kind)};
+    return {object_names(sources, *kind)};
 
-  Candidates candidates{object_names(options, Kind::pod)};
+  Completions candidates{object_names(sources, Kind::pod)};
   const auto continues = [&](const std::string& word) { return word.starts_with(partial); };
   if (std::ranges::none_of(candidates.words, continues)) candidates.directive |= no_space;  // A name is to follow.
   for (const Kind kind : target_kinds) {
@@ -67,10 +68,9 @@ Candidates target_names(const std::vector<std::string>& earlier, std::string_vie
 }
 
 // Cuts `partial` down to the part that is being completed.
-Candidates candidates_for(std::vector<std::string> words, std::string& partial) {
+Completions candidates_for(std::vector<std::string> words, std::string& partial) {
   const Flag* awaiting = nullptr;
-  if (const Flag* last = words.empty() ? nullptr : find_flag(words.back());
-      last != nullptr && !last->value_name.empty()) {
+  if (const Flag* last = words.empty() ? nullptr : find_flag(words.back()); last != nullptr && !last->is_switch()) {
     awaiting = last;
     words.pop_back();
   } else if (partial.starts_with('-')) {
@@ -81,7 +81,8 @@ Candidates candidates_for(std::vector<std::string> words, std::string& partial) 
   }
   Options options;
   const std::vector<std::string> positional = apply_flags(words, options);
-  return awaiting != nullptr ? flag_values(*awaiting, options) : target_names(positional, partial, options);
+  return awaiting != nullptr ? flag_values(*awaiting, options.sources)
+                             : target_names(positional, partial, options.sources);
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ Candidates candidates_for(std::vector<std::string> words, std::string& partial) 
 std::string completions(std::vector<std::string> words) {
   std::string partial = words.empty() ? "" : words.back();
   if (!words.empty()) words.pop_back();
-  Candidates candidates;
+  Completions candidates;
   try {
     candidates = candidates_for(std::move(words), partial);
   } catch (const std::exception&) {

@@ -1,12 +1,11 @@
 #include "plugin/cli/flag_table.h"
 
+#include <algorithm>
 #include <array>
 
-#include "explain/model/text.h"
 #include "plugin/cli/flag_values.h"
 #include "plugin/cli/label_selector.h"
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {
@@ -27,8 +26,13 @@ void set(Options& options, Value value) {
 }
 
 template <auto member>
+void set_source(Options& options, Value value) {
+  assign(options.sources.*member, value);
+}
+
+template <auto member>
 void set_kube(Options& options, Value value) {
-  assign(options.kube.*member, value);
+  assign(options.sources.kube.*member, value);
 }
 
 template <Options::Errand errand>
@@ -36,27 +40,45 @@ void set_errand(Options& options, Value value) {
   if (parse_switch(value)) options.errand = errand;
 }
 
+void set_lost_nodes(Options& options, Value value) {
+  if (options.question.lose.emplace(parse_label_selector(value)).match_expressions.empty())
+    throw UsageError("it is empty", "name a label of nodes, as in topology.kubernetes.io/zone=b");
+}
+
 void ignore(Options& /*options*/, Value /*value*/) {}
 
 constexpr auto flag_table = std::to_array<Flag>({
-    {"all-namespaces", 'A', "", Group::own, "Look at every namespace", set<&Options::all_namespaces>},
-    {"selector", 'l', "SELECTOR", Group::own, "Only the pods with these labels, as in app=api,tier!=cache",
-     [](Options& o, Value v) { o.selector = v.empty() ? std::nullopt : std::optional(parse_label_selector(v)); }},
+    {"all-namespaces", 'A', "", Group::own, "Look at every namespace",
+     [](Options& o, Value v) { o.question.all_namespaces = parse_switch(v); }},
+    {"selector", 'l', "SELECTOR", Group::own, "Only the pods, or after `node` the nodes, with these labels",
+     [](Options& o, Value v) {
+       o.question.selector = v.empty() ? std::nullopt : std::optional(parse_label_selector(v));
+     }},
     {"filename", 'f', "PATH", Group::own, "Judge the pods and workloads in a file, a folder or - (may repeat)",
-     set<&Options::manifests>},
-    {"output", 'o', "FORMAT", Group::own, "text, wide (every node, with scores), json or yaml",
+     set_source<&Sources::manifests>},
+    {"output", 'o', "FORMAT", Group::own, "text, wide (every node, score and fix), markdown, json or yaml",
      [](Options& o, Value v) { o.output = parse_output(v); }},
     {"on-node", 0, "NODE", Group::own, "Show all about this node, and the fixes that would open it",
-     [](Options& o, Value v) { o.on_node = v.starts_with("node/") ? v.substr(5) : v; }},
+     [](Options& o, Value v) { o.question.on_node = v.starts_with("node/") ? v.substr(5) : v; }},
     {"replicas", 0, "N", Group::own, "Judge one workload at this size",
-     [](Options& o, Value v) { o.replicas = parse_count(v); }},
+     [](Options& o, Value v) { o.question.replicas = parse_count(v); }},
+    {"upgrade", 0, "", Group::own, "Replace the nodes in turn, as an upgrade of their pool does",
+     set<&Options::upgrade>},
+    {"surge", 0, "N", Group::own, "How many nodes --upgrade adds at a time (default 1; 0 reuses each)",
+     [](Options& o, Value v) { o.question.surge = parse_count(v); }},
+    {"lose", 0, "SELECTOR", Group::own, "Judge workloads after these nodes fail; a bare key tries each value",
+     set_lost_nodes},
+    {"watch", 'w', "", Group::own, "Follow the cluster until all is complete", set<&Options::watch>},
+    {"timeout", 0, "TIME", Group::own, "When --watch gives up, as in 90s or 10m",
+     [](Options& o, Value v) { o.timeout = parse_duration(v); }},
     {"snapshot", 0, "PATH", Group::own, "Read a file, a folder or - instead of a cluster (may repeat)",
-     set<&Options::snapshots>},
-    {"save-snapshot", 0, "FILE", Group::own, "Write what was read, for --snapshot", set<&Options::save_snapshot>},
+     set_source<&Sources::snapshots>},
+    {"save-snapshot", 0, "FILE", Group::own, "Write what was read, for --snapshot",
+     set_source<&Sources::save_snapshot>},
     {"kubernetes-version", 0, "X.Y", Group::own, "The scheduler's release, if not that of the server or snapshot",
-     [](Options& o, Value v) { o.kubernetes_version = parse_release(v); }},
+     [](Options& o, Value v) { o.sources.kubernetes_version = parse_release(v); }},
     {"scheduler-config", 0, "FILE", Group::own, "The KubeSchedulerConfiguration, if not the default one",
-     set<&Options::scheduler_config>},
+     set_source<&Sources::scheduler_config>},
     {"no-color", 0, "", Group::own, "No colour, as with NO_COLOR", set<&Options::no_color>},
     {"completion-shim", 0, "", Group::own, "Print the script that turns on shell completion",
      set_errand<Options::Errand::shim>},
@@ -85,9 +107,9 @@ constexpr auto flag_table = std::to_array<Flag>({
     {"as-uid", 0, "UID", Group::global, "That user's uid", set_kube<&KubeFlags::as_uid>},
     {"as-group", 0, "GROUP", Group::global, "A group of that user (may repeat)", set_kube<&KubeFlags::as_groups>},
     {"as-user-extra", 0, "KEY=VALUE", Group::global, "An extra of that user (may repeat)",
-     [](Options& o, Value v) { o.kube.as_user_extra.push_back(parse_key_value(v)); }},
+     [](Options& o, Value v) { o.sources.kube.as_user_extra.push_back(parse_key_value(v)); }},
     {"request-timeout", 0, "TIME", Group::global, "How long one request may take, as in 30s or 2m",
-     [](Options& o, Value v) { o.kube.request_timeout = parse_duration(v); }},
+     [](Options& o, Value v) { o.sources.kube.request_timeout = parse_duration(v); }},
     {"disable-compression", 0, "", Group::global, "Do not ask the server for gzip",
      set_kube<&KubeFlags::disable_compression>},
     {"warnings-as-errors", 0, "", Group::global, "Fail if the server sends a warning",
@@ -95,7 +117,7 @@ constexpr auto flag_table = std::to_array<Flag>({
     {"kuberc", 0, "FILE", Group::global, "The preferences that say which credential plugins may run",
      set_kube<&KubeFlags::kuberc>},
     {"v", 'v', "LEVEL", Group::global, "6 shows requests, 7 their headers, 8 those of replies",
-     [](Options& o, Value v) { o.kube.verbosity = parse_count(v); }},
+     [](Options& o, Value v) { o.sources.kube.verbosity = parse_count(v); }},
 
     {"cache-dir", 0, "DIR", Group::ignored, "", ignore},
     {"match-server-version", 0, "", Group::ignored, "", ignore},
@@ -104,67 +126,6 @@ constexpr auto flag_table = std::to_array<Flag>({
     {"log-flush-frequency", 0, "TIME", Group::ignored, "", ignore},
     {"vmodule", 0, "LIST", Group::ignored, "", ignore},
 });
-
-const Flag& required_flag(const std::string& word) {
-  if (const Flag* flag = find_flag(word)) return *flag;
-  std::vector<Symbol> known;
-  for (const Flag& flag : flag_table) known.emplace_back(fmt::format("--{}", flag.name));
-  const std::vector<Symbol> near = near_misses(word, known);
-  throw UsageError(fmt::format("unknown flag: {}", sanitized(word)),
-                   near.empty() ? "see `kubectl why-pending --help`" : fmt::format("did you mean {}?", near.front()));
-}
-
-class FlagReader {
- public:
-  FlagReader(const std::vector<std::string>& words, Options& options) : words_(words), options_(options) {}
-
-  std::vector<std::string> read() {
-    std::vector<std::string> positional;
-    for (bool flags_ended = false; next_ < words_.size();) {
-      const std::string& word = words_[next_++];
-      if (flags_ended || word.size() < 2 || word.front() != '-') {
-        positional.push_back(word);
-      } else if (word == "--") {
-        flags_ended = true;
-      } else if (word.starts_with("--")) {
-        const std::size_t equals = word.find('=');
-        apply(required_flag(word.substr(0, equals)),
-              equals == std::string::npos ? std::nullopt : std::optional(word.substr(equals + 1)));
-      } else {
-        read_letters(word.substr(1));
-      }
-    }
-    return positional;
-  }
-
- private:
-  void read_letters(std::string letters) {
-    while (!letters.empty()) {
-      const Flag& flag = required_flag({'-', letters.front()});
-      letters.erase(0, 1);
-      if (letters.starts_with('=')) return apply(flag, letters.substr(1));
-      if (!flag.value_name.empty() && !letters.empty()) return apply(flag, letters);
-      apply(flag, std::nullopt);
-    }
-  }
-
-  void apply(const Flag& flag, std::optional<std::string> value) {
-    if (!value && flag.value_name.empty()) value = "true";
-    if (!value && next_ == words_.size()) {
-      throw UsageError(fmt::format("--{} needs a value", flag.name),
-                       fmt::format("write --{} {}", flag.name, flag.value_name));
-    }
-    try {
-      flag.apply(options_, value ? *value : words_[next_++]);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("invalid --{}: {}", flag.name, error.what()), error.remedy);
-    }
-  }
-
-  const std::vector<std::string>& words_;
-  Options& options_;
-  std::size_t next_ = 0;
-};
 
 }  // namespace
 
@@ -178,10 +139,6 @@ const Flag* find_flag(std::string_view word) {
     if (flag.name == name || (is_letter && flag.letter == word.back())) return &flag;
   }
   return nullptr;
-}
-
-std::vector<std::string> apply_flags(const std::vector<std::string>& words, Options& options) {
-  return FlagReader(words, options).read();
 }
 
 }  // namespace why

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <map>
 
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {
@@ -33,9 +33,10 @@ Output parse_output(const std::string& text) {
   const std::string word = ascii_lower(text);
   if (word.empty() || word == "text") return Output::text;
   if (word == "wide") return Output::wide;
+  if (word == "markdown") return Output::markdown;
   if (word == "json") return Output::json;
   if (word == "yaml") return Output::yaml;
-  throw is_not(text, "an output format", "choose text, wide, json or yaml");
+  throw is_not(text, "an output format", "choose text, wide, markdown, json or yaml");
 }
 
 std::chrono::milliseconds parse_duration(const std::string& text) {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "plugin/options.h"
+#include "plugin/cli/options.h"
 
 // Each reads the value of a flag, or throws UsageError.
 namespace why {

@@ -23,6 +23,14 @@ Examples:
   # Will draining these nodes finish, and will their pods run again?
   kubectl why-pending node/node-a node/node-b
 
+  # Will upgrading this pool finish? Do we survive the loss of a zone? Would the peak fit?
+  kubectl why-pending node -l pool=general --upgrade --surge 2
+  kubectl why-pending -A --lose topology.kubernetes.io/zone
+  kubectl why-pending hpa/api
+
+  # Follow a rollout until it is complete
+  kubectl why-pending deploy/api --watch --timeout 10m
+
   # Would this run, before I apply it?
   kubectl why-pending -f api.yaml
 
@@ -33,8 +41,8 @@ Examples:
 
 constexpr std::string_view help_closing = R"(
 Usage:
-  kubectl why-pending [POD... | KIND NAME... | KIND/NAME... | -l SELECTOR | -A | -f PATH] [options]
-  KIND is pod, deploy, sts, ds, rs, job or node.
+  kubectl why-pending [POD... | KIND NAME... | KIND/NAME... | [node] -l SELECTOR | -A | -f PATH] [options]
+  KIND is pod, deploy, sts, ds, rs, job, cronjob, rollout, hpa or node.
 
 Exit status:
   0 nothing is stuck, 1 something is stuck, 2 wrong usage, 3 an error, or the answer is unknown
@@ -60,5 +68,7 @@ std::string help_text() {
   return fmt::format("{}\nOptions:\n{}\nGlobal options, as in kubectl:\n{}{}", help_opening,
                      flag_lines(Flag::Group::own), flag_lines(Flag::Group::global), help_closing);
 }
+
+std::string version_text() { return "kubectl why-pending v" WHY_PENDING_VERSION "\n"; }
 
 }  // namespace why

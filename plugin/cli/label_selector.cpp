@@ -2,8 +2,8 @@
 
 #include <cctype>
 
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {

@@ -11,12 +11,17 @@
 namespace why {
 
 inline constexpr std::array target_kinds{Kind::pod,         Kind::deployment, Kind::stateful_set, Kind::daemon_set,
-                                         Kind::replica_set, Kind::job,        Kind::node};
+                                         Kind::replica_set, Kind::job,        Kind::cron_job,     Kind::rollout,
+                                         Kind::hpa,         Kind::node};
 
 // One of `target_kinds` in any of kubectl's spellings: "po", "Deployment", "deployments.apps", "jobs.v1.batch".
 std::optional<Kind> target_kind(std::string_view spelling);
 
 // Reads "NAME...", "KIND NAME..." or "KIND/NAME...", dropping repeats. Throws UsageError.
 std::vector<Target> parse_targets(const std::vector<std::string>& words);
+
+// Throws a UserError for the first target, or the node of --on-node, that the cluster does not have. It suggests near
+// names and other namespaces.
+void require_targets(const Cluster& cluster, const Question& question);
 
 }  // namespace why

@@ -4,8 +4,8 @@
 
 #include "plugin/decode/decode_error.h"
 #include "plugin/decode/limits.h"
-#include "plugin/strings.h"
-#include "plugin/system.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
 
 namespace why {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -77,7 +76,7 @@ class DecodeContext {
   void count_kept_bytes(std::size_t bytes);
 
  private:
-  static inline std::atomic<std::size_t> next_store_index = 0;
+  static inline std::size_t next_store_index = 0;
 
   std::vector<std::shared_ptr<void>> stores_;
   std::size_t elements_ = 0;

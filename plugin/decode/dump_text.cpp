@@ -8,7 +8,7 @@
 #include "plugin/decode/limits.h"
 #include "plugin/decode/log_filter.h"
 #include "plugin/decode/yaml_to_json.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

@@ -1,7 +1,7 @@
 #include "plugin/decode/json_decoder.h"
 
 #include "plugin/decode/yaml_to_json.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "plugin/decode/limits.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

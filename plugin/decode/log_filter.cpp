@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "plugin/decode/decode_error.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

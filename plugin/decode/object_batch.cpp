@@ -2,7 +2,7 @@
 
 #include "plugin/decode/json_decoder.h"
 #include "plugin/decode/protobuf_decoder.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

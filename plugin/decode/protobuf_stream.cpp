@@ -6,7 +6,7 @@
 
 #include "plugin/decode/decode_error.h"
 #include "plugin/decode/limits.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

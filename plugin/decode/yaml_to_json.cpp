@@ -15,7 +15,7 @@
 #include "explain/model/json_text.h"
 #include "plugin/decode/json_cursor.h"
 #include "plugin/decode/limits.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

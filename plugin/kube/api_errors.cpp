@@ -5,7 +5,7 @@
 #include <protozero/pbf_reader.hpp>
 
 #include "plugin/decode/json_cursor.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "plugin/kube/connection.h"
 #include "plugin/kube/http.h"
-#include "plugin/user_error.h"
+#include "plugin/os/user_error.h"
 
 // What we tell the user when a request has failed for good. `what` is the thing being read, such as "pods".
 namespace why {

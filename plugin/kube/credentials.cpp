@@ -6,8 +6,8 @@
 
 #include "plugin/decode/byte_source.h"
 #include "plugin/kube/exec_plugin.h"
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {

@@ -6,10 +6,10 @@
 #include "explain/model/time.h"
 #include "plugin/decode/limits.h"
 #include "plugin/kube/kuberc.h"
-#include "plugin/process.h"
-#include "plugin/strings.h"
-#include "plugin/system.h"
-#include "plugin/user_error.h"
+#include "plugin/os/process.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {

@@ -7,9 +7,9 @@
 #include <array>
 #include <list>
 
-#include "plugin/strings.h"
-#include "plugin/system.h"
-#include "plugin/user_error.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 

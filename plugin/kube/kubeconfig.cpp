@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "plugin/decode/byte_source.h"
-#include "plugin/strings.h"
-#include "plugin/system.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
 
 namespace why {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "plugin/strings.h"
-#include "plugin/system.h"
-#include "plugin/user_error.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "plugin/decode/dump_text.h"
 #include "plugin/decode/object_batch.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
+#include "plugin/os/user_error.h"
 #include "plugin/source/coverage.h"
 #include "plugin/source/progress.h"
-#include "plugin/strings.h"
-#include "plugin/system.h"
-#include "plugin/user_error.h"
 
 namespace why {
 namespace {

@@ -4,11 +4,11 @@
 #include <new>
 
 #include "plugin/kube/api_client.h"
+#include "plugin/os/user_error.h"
 #include "plugin/source/files.h"
 #include "plugin/source/live.h"
 #include "plugin/source/scheduler_config_file.h"
 #include "plugin/source/snapshot_format.h"
-#include "plugin/user_error.h"
 
 namespace why {
 namespace {
@@ -33,43 +33,39 @@ std::vector<std::string> pinning_flags(const KubeFlags& flags, const Connection&
   return words;
 }
 
-Question ask(const Options& options, Symbol ns) {
-  Question question{.targets = options.targets,
-                    .ns = ns,
-                    .all_namespaces = options.all_namespaces,
-                    .selector = options.selector,
-                    .on_node = options.on_node,
-                    .replicas = options.replicas};
-  if (options.manifests.empty()) return question;
-  const Cluster& manifest = question.manifest.emplace(read_manifests(options.manifests, ns));
-  const std::size_t scalable = manifest.all<Deployment>().size() + manifest.all<StatefulSet>().size() +
-                               manifest.all<ReplicaSet>().size() + manifest.all<Job>().size();
-  if (options.replicas && scalable != 1) {
+void complete_question(const Sources& sources, Symbol ns, Question& question) {
+  question.ns = ns;
+  if (sources.manifests.empty()) return;
+  std::size_t scalable = 0;
+  question.manifest.emplace(read_manifests(sources.manifests, ns)).for_each_table([&]<class T>(const Table<T>& table) {
+    scalable += is_scalable(T::kind) ? table.sorted.size() : 0;
+  });
+  if (question.replicas && scalable != 1) {
     throw UsageError(
-        fmt::format("--replicas needs one Deployment, StatefulSet, ReplicaSet or Job, and -f has {}", scalable),
+        fmt::format("--replicas needs one Deployment, StatefulSet, ReplicaSet, Job or Rollout, and -f has {}",
+                    scalable),
         "write the number into the file instead");
   }
-  return question;
 }
 
-void load_from_files(const Options& options, Inputs& inputs) {
-  const std::string& flag = options.kube.namespace_name;
-  inputs.question = ask(options, flag.empty() ? "default" : flag);
-  inputs.cluster = read_snapshots(options.snapshots, inputs.question.ns);
+void load_from_files(const Sources& sources, Inputs& inputs) {
+  const std::string& flag = sources.kube.namespace_name;
+  complete_question(sources, flag.empty() ? "default" : flag, inputs.question);
+  inputs.cluster = read_snapshots(sources.snapshots, inputs.question.ns);
 }
 
-void load_from_server(const Options& options, Inputs& inputs) {
-  const Connection connection = resolve_connection(options.kube);
-  inputs.question = ask(options, connection.namespace_name);
+void load_from_server(const Sources& sources, Inputs& inputs) {
+  const Connection connection = resolve_connection(sources.kube);
+  complete_question(sources, connection.namespace_name, inputs.question);
   inputs.context = connection.context;
-  inputs.kubectl_flags = pinning_flags(options.kube, connection);
+  inputs.kubectl_flags = pinning_flags(sources.kube, connection);
 
-  const bool stdin_is_free = std::ranges::count(options.manifests, "-") == 0 && options.scheduler_config != "-";
-  inputs.client = std::make_shared<ApiClient>(connection, credential_source(connection, options.kube, stdin_is_free),
-                                              options.kube.verbosity);
+  const bool stdin_is_free = std::ranges::count(sources.manifests, "-") == 0 && sources.scheduler_config != "-";
+  inputs.client = std::make_shared<ApiClient>(connection, credential_source(connection, sources.kube, stdin_is_free),
+                                              sources.kube.verbosity);
   // A snapshot may be asked other questions later, so it gets every kind.
   inputs.cluster =
-      read_live(*inputs.client, inputs.question, options.save_snapshot.empty() ? Extent::needed : Extent::everything);
+      read_live(*inputs.client, inputs.question, sources.save_snapshot.empty() ? Extent::needed : Extent::everything);
 }
 
 }  // namespace
@@ -80,13 +76,13 @@ bool Inputs::read_more(const std::set<Kind>& missed) {
 
 bool Inputs::server_warned() const { return client != nullptr && client->server_warned(); }
 
-Inputs load_inputs(const Options& options) try {
-  Inputs inputs;
-  if (!options.scheduler_config.empty())
-    inputs.scheduler_configuration = read_scheduler_config(options.scheduler_config);
-  options.snapshots.empty() ? load_from_server(options, inputs) : load_from_files(options, inputs);
-  if (!options.kubernetes_version.empty()) inputs.cluster.kubernetes_version = options.kubernetes_version;
-  if (!options.save_snapshot.empty()) save_snapshot(inputs.cluster, options.save_snapshot);
+Inputs load_inputs(const Sources& sources, Question question) try {
+  Inputs inputs{.question = std::move(question)};
+  if (!sources.scheduler_config.empty())
+    inputs.scheduler_configuration = read_scheduler_config(sources.scheduler_config);
+  sources.snapshots.empty() ? load_from_server(sources, inputs) : load_from_files(sources, inputs);
+  if (!sources.kubernetes_version.empty()) inputs.cluster.kubernetes_version = sources.kubernetes_version;
+  if (!sources.save_snapshot.empty()) save_snapshot(inputs.cluster, sources.save_snapshot);
   if (const auto& manifest = inputs.question.manifest) {
     inputs.cluster.warnings.insert(inputs.cluster.warnings.end(), manifest->warnings.begin(), manifest->warnings.end());
   }

@@ -7,7 +7,7 @@
 
 #include "explain/model/scheduler_configuration.h"
 #include "explain/triage/question.h"
-#include "plugin/options.h"
+#include "plugin/source/sources.h"
 
 namespace why {
 
@@ -29,7 +29,13 @@ struct Inputs {
   bool server_warned() const;
 };
 
-// Reads all that the options name, from files or from a cluster, and saves the snapshot if asked. Throws UserError.
-Inputs load_inputs(const Options& options);
+// Whether --replicas can size an object of this kind.
+constexpr bool is_scalable(Kind kind) {
+  return kind == Kind::deployment || kind == Kind::stateful_set || kind == Kind::replica_set || kind == Kind::job ||
+         kind == Kind::rollout;
+}
+
+// Reads all that `sources` name, from files or from a cluster, and saves the snapshot if asked. Throws UserError.
+Inputs load_inputs(const Sources& sources, Question question);
 
 }  // namespace why

@@ -3,7 +3,7 @@
 #include "plugin/decode/json_stream.h"
 #include "plugin/decode/protobuf_stream.h"
 #include "plugin/kube/api_errors.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

@@ -2,11 +2,11 @@
 
 #include "plugin/decode/limits.h"
 #include "plugin/kube/settings.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/user_error.h"
 #include "plugin/source/list_read.h"
 #include "plugin/source/pod_read.h"
 #include "plugin/source/progress.h"
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
 
 namespace why {
 namespace {

@@ -1,9 +1,9 @@
 #include "plugin/source/names.h"
 
+#include "plugin/os/strings.h"
+#include "plugin/os/user_error.h"
 #include "plugin/source/files.h"
 #include "plugin/source/list_read.h"
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
 
 namespace why {
 namespace {
@@ -28,11 +28,11 @@ Cluster list_one_kind(const KubeFlags& flags, Kind kind, Symbol& ns) {
 
 }  // namespace
 
-std::vector<std::string> object_names(const Options& options, Kind kind) try {
-  if (std::ranges::count(options.snapshots, "-") != 0) return {};
-  Symbol ns = options.kube.namespace_name.empty() ? "default" : options.kube.namespace_name;
+std::vector<std::string> object_names(const Sources& sources, Kind kind) try {
+  if (std::ranges::count(sources.snapshots, "-") != 0) return {};
+  Symbol ns = sources.kube.namespace_name.empty() ? "default" : sources.kube.namespace_name;
   const Cluster cluster =
-      options.snapshots.empty() ? list_one_kind(options.kube, kind, ns) : read_snapshots(options.snapshots, ns);
+      sources.snapshots.empty() ? list_one_kind(sources.kube, kind, ns) : read_snapshots(sources.snapshots, ns);
 
   std::set<std::string> names;
   cluster.for_each_table([&]<class T>(const Table<T>& table) {

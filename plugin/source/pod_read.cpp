@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

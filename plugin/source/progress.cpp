@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "plugin/strings.h"
-#include "plugin/system.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
 
 namespace why {
 

@@ -2,8 +2,8 @@
 
 #include "plugin/decode/dump_text.h"
 #include "plugin/decode/json_decoder.h"
-#include "plugin/strings.h"
-#include "plugin/user_error.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 

@@ -4,7 +4,7 @@
 
 #include "explain/model/json_text.h"
 #include "plugin/decode/json_decoder.h"
-#include "plugin/system.h"
+#include "plugin/os/system.h"
 
 namespace why {
 namespace {

@@ -1,5 +1,5 @@
 #include "plugin/cli/label_selector.h"
-#include "plugin/user_error.h"
+#include "plugin/os/user_error.h"
 #include "tests/fuzz/fuzzer.h"
 
 void why::fuzz(std::string_view input) {

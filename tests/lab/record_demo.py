@@ -1,4 +1,4 @@
-"""Records demo/stuck-rollout.json: one replica a node, three on three nodes, restarted."""
+"""Records docs/demo/stuck-rollout.json: one replica a node, three on three nodes, restarted."""
 from __future__ import annotations
 
 from .api import wait_for
@@ -17,7 +17,7 @@ def main() -> None:
         must(plane, "-n", "shop", "rollout", "restart", "deploy/api")
         wait_until_quiet(plane)
         result = Plugin().ask(plane, "deploy/api", "-n", "shop", "--save-snapshot",
-                              ROOT / "demo" / "stuck-rollout.json")
+                              ROOT / "docs" / "demo" / "stuck-rollout.json")
         assert result.returncode == 1, result.stderr
 
 

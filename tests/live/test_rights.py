@@ -10,7 +10,7 @@ from lab.fault_proxy import FaultProxy, status
 from lab.plugin import ROOT, report_of
 from lab.small_cluster import ASK, assert_error, assert_right_answer
 
-ROLE = ROOT / "deploy" / "cluster-role.yaml"
+ROLE = ROOT / "krew" / "cluster-role.yaml"
 
 
 @pytest.fixture

@@ -139,7 +139,7 @@ def test_a_missing_target_gets_a_suggestion(ask, args, hint):
 
 def test_the_readme_shows_real_output(plugin):
     shown = re.search(r"```console\n\$ kubectl why-pending (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-    args = [*shown[1].split(), "--snapshot", ROOT / "demo" / "stuck-rollout.json"]
+    args = [*shown[1].split(), "--snapshot", ROOT / "docs" / "demo" / "stuck-rollout.json"]
     assert on_terminal(plugin, 100, *args, NO_COLOR="1") == shown[2]
 
 

@@ -8,7 +8,7 @@
 #include "plugin/decode/object_batch.h"
 #include "plugin/decode/protobuf_stream.h"
 #include "plugin/decode/yaml_to_json.h"
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 namespace why {
 namespace {

@@ -1,4 +1,4 @@
-#include "plugin/system.h"
+#include "plugin/os/system.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "plugin/user_error.h"
+#include "plugin/os/user_error.h"
 
 namespace why {
 namespace {

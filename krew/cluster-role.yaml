@@ -1,5 +1,5 @@
 # All that `kubectl why-pending` ever asks for. It needs no Secret and no ConfigMap, and never writes or watches.
-#   kubectl apply -f deploy/cluster-role.yaml
+#   kubectl apply -f krew/cluster-role.yaml
 #   kubectl create clusterrolebinding why-pending --clusterrole=why-pending --group=ON_CALL_GROUP
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

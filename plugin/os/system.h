@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-// The seam to the operating system: every POSIX call is behind this header or plugin/process.h.
+// The seam to the operating system: every POSIX call is behind this header or plugin/os/process.h.
 namespace why {
 
 // Makes a closed pipe an error instead of a signal, and has Ctrl-C tidy up (the status line, a half-written file)

@@ -1,4 +1,4 @@
-#include "plugin/strings.h"
+#include "plugin/os/strings.h"
 
 #include <fmt/core.h>
 

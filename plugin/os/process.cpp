@@ -1,4 +1,4 @@
-#include "plugin/process.h"
+#include "plugin/os/process.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,8 +12,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "plugin/strings.h"
-#include "plugin/system.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): macOS declares it nowhere.
 
