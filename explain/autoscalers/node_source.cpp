@@ -1,0 +1,69 @@
+#include "explain/autoscalers/node_source.h"
+
+#include "explain/autoscalers/events.h"
+#include "explain/autoscalers/provisioner.h"
+
+namespace why {
+
+struct NodeSource::State {
+  WhatIf world;
+  scaling::Installed installed;
+  std::map<std::pair<Symbol, Symbol>, std::vector<const Event*>> events;  // The autoscalers', by pod, newest first.
+
+  // Whether the real autoscaler's conduct towards this very pod speaks against counting on it.
+  bool has_let_down(const scaling::Provisioner& autoscaler, const Pod& pod) const {
+    const Pod* stored = scaling::as_the_autoscaler_saw_it(world.cluster(), pod);
+    if (stored == nullptr || autoscaler.is_edited()) return false;
+    const auto own = events.find({pod.meta.ns, pod.meta.name});
+    const scaling::Word word =
+        own != events.end() ? scaling::latest_word(own->second, world.now(), autoscaler.name()) : scaling::Word{};
+    if (word.says == scaling::Word::Says::refuses || word.is_struggling) return true;
+    return word.says == scaling::Word::Says::nothing && scaling::has_waited_too_long(*stored, world.now());
+  }
+};
+
+NodeSource::NodeSource(const WhatIf& world) : state_(std::make_shared<State>(State{world})) {
+  state_->installed = scaling::installed_in(state_->world);
+  if (empty()) return;
+  for (const Event* event : world.cluster().all<Event>()) {
+    const Pod* pod =
+        autoscaler_behind(*event) ? world.cluster().find<Pod>(event->meta.ns, event->object.name) : nullptr;
+    if (pod != nullptr && (event->object.uid.empty() || event->object.uid == pod->meta.uid))
+      state_->events[{pod->meta.ns, pod->meta.name}].push_back(event);
+  }
+  for (auto& entry : state_->events) {
+    std::reverse(entry.second.begin(), entry.second.end());
+    std::ranges::stable_sort(entry.second, std::greater(), &Event::last_seen);
+  }
+}
+
+bool NodeSource::empty() const { return state_->installed.readable.empty(); }
+
+bool NodeSource::manages(Symbol pool) const {
+  return std::ranges::any_of(state_->installed.readable, [&](const auto& each) { return each->manages(pool); });
+}
+
+std::vector<NodeTemplate> NodeSource::on_their_way() const {
+  std::vector<NodeTemplate> coming;
+  for (const auto& autoscaler : state_->installed.readable) {
+    for (const auto& [order, nodes] : autoscaler->orders(state_->world)) {
+      if (!order.overdue) coming.insert(coming.end(), nodes.begin(), nodes.end());
+    }
+  }
+  return coming;
+}
+
+std::optional<NodeTemplate> NodeSource::node_for(const WhatIf& world, const Scheduler& scheduler,
+                                                 const Pod& pod) const {
+  if (empty()) return std::nullopt;
+  scaling::Trial trial(world, scheduler, pod);
+  for (const auto& autoscaler : state_->installed.readable) {
+    if (autoscaler->jam() || !autoscaler->refusals(trial).empty() || state_->has_let_down(*autoscaler, pod)) continue;
+    for (PoolVerdict& verdict : autoscaler->judge(trial, scaling::Provisioner::Extent::first_node)) {
+      if (verdict.node) return std::move(verdict.node);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace why

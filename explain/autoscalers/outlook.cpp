@@ -1,0 +1,208 @@
+#include "explain/autoscalers/outlook.h"
+
+#include "explain/autoscalers/events.h"
+#include "explain/autoscalers/provisioner.h"
+#include "explain/scheduler/plugins/plugins.h"
+#include "explain/workloads/health.h"
+
+namespace why {
+namespace scaling {
+namespace {
+
+bool has_room(const NodeState& node, const Amounts& request) {
+  const auto holds = [&](Symbol resource) {
+    return request.get(resource) <= wrapping_subtract(node.allocatable.get(resource), node.requested.get(resource));
+  };
+  return std::cmp_less(node.residents.size(), node.allowed_pods) && holds(names::cpu) && holds(names::memory) &&
+         std::ranges::all_of(request.scalars, [&](const auto& entry) { return holds(entry.first); });
+}
+
+// The order with room for the pod once the pods that have waited longer are on its nodes; a sound one before a late
+// one.
+std::optional<NodeOrder> order_with_room(Trial& trial, const std::vector<PlacedOrder>& orders) {
+  const WhatIf& world = trial.world();
+  std::vector<std::pair<const NodeOrder*, FreshNode>> nodes;
+  for (const bool overdue : {false, true}) {
+    for (const PlacedOrder& placed : orders) {
+      if (placed.order.overdue != overdue) continue;
+      for (const NodeTemplate& shape : placed.nodes)
+        nodes.emplace_back(&placed.order, FreshNode::of(world, trial.behaviours(), shape));
+    }
+  }
+  if (nodes.empty()) return std::nullopt;
+  const auto place_in_line = [](const Pod& pod) { return std::tuple(pod.meta.created, pod.meta.ns, pod.meta.name); };
+  for (const Pod* other : world.unbound_pods()) {
+    const bool is_waiting = other->is_active() && other->spec.gates.empty() && other->status.nominated_node.empty();
+    if (!is_waiting || place_in_line(*other) >= place_in_line(trial.pod())) continue;
+    const Resident resident = world.resident(*other);
+    const auto taker = std::ranges::find_if(nodes, [&](const auto& entry) {
+      const NodeState& state = entry.second.state;
+      return has_room(state, resident.load->request) && selects_node(other->spec, *state.node) &&
+             tolerates_node(other->spec, *state.node);
+    });
+    if (taker != nodes.end()) taker->second.state.add(resident);
+  }
+  for (const auto& [order, fresh] : nodes) {
+    if (trial.fits(fresh)) return *order;
+  }
+  return std::nullopt;
+}
+
+std::optional<NodeOrder> order_named_by(const Word& word, const std::vector<PlacedOrder>& orders) {
+  if (word.says != Word::Says::adding) return std::nullopt;
+  for (const auto& [order, nodes] : orders) {
+    const bool names_group = word.event->message.view().find(fmt::format("{{{} ", order.name)) != std::string::npos;
+    if (order.name == word.claim || names_group) return order;
+  }
+  return std::nullopt;
+}
+
+// An order that only an event tells of. Karpenter deletes a claim that the cloud cannot fill, and says why.
+NodeOrder order_from(const Word& word, const WhatIf& world) {
+  NodeOrder order{.name = word.claim, .age = word.age, .overdue = word.is_struggling};
+  if (word.claim.empty()) return order;
+  for (const Event* event : events_about(world.cluster(), Kind::node_claim, {.name = word.claim})) {
+    if (event->type != "Warning") continue;
+    return {word.claim, {}, NodeOrder::Stage::launching, 1, word.age, event->reason, event->message, true, true};
+  }
+  return order;
+}
+
+void take_order(AutoscalerOutlook& outlook, const NodeOrder& order) {
+  outlook.outlook = Outlook::adding;
+  outlook.order = order;
+  outlook.pool = order.pool;
+  outlook.overdue = order.overdue;
+  outlook.doubt = PoolDoubt::none;
+  outlook.assumption.clear();
+}
+
+// From the pools alone.
+void conclude(AutoscalerOutlook& outlook, PoolDoubt beyond_the_pools) {
+  const auto& pools = outlook.pools;
+  const auto is_open = [](const PoolVerdict& pool) { return pool.blockers.empty(); };
+  const auto chosen = std::ranges::find_if(pools, [](const PoolVerdict& pool) { return pool.node.has_value(); });
+  const auto first_open = std::ranges::find_if(pools, is_open);
+  if (!outlook.blockers.empty() || (first_open == pools.end() && beyond_the_pools == PoolDoubt::none)) {
+    outlook.outlook = Outlook::will_not;
+  } else if (chosen == pools.end() || !chosen->node) {
+    outlook.doubt = first_open != pools.end() ? first_open->doubt : beyond_the_pools;
+  } else {
+    outlook.outlook = Outlook::will_add;
+    // Karpenter takes the first that passes. cluster-autoscaler's expander may take any.
+    const bool is_karpenter = outlook.name == AutoscalerName::karpenter;
+    const auto is_rival = [&](const PoolVerdict& pool) { return is_open(pool) && pool.name != chosen->name; };
+    if (is_karpenter ? chosen == first_open : std::ranges::none_of(pools, is_rival)) outlook.pool = chosen->name;
+    const Symbol type = instance_type_of(chosen->node->node);
+    outlook.assumption =
+        type.empty() ? "the cloud has such a node in stock"
+                     : fmt::format("the cloud has {}{} in stock", type, is_karpenter ? ", or a like type," : "");
+  }
+}
+
+// Lets the autoscaler's own word lead where it knows more than we do, or contradicts us.
+void weigh(AutoscalerOutlook& outlook, const Word& word, const WhatIf& world, bool orders_are_known) {
+  outlook.event = word.event;
+  if (word.says == Word::Says::refuses && outlook.outlook != Outlook::will_not) {
+    if (outlook.order && (outlook.order->overdue || outlook.order->age <= word.age))
+      return;  // Placed since, or the cause.
+    outlook.event_disagrees = outlook.outlook != Outlook::unknown;
+    outlook.rests_on_event = true;
+    outlook.outlook = Outlook::will_not;
+    outlook.pool = {};
+    outlook.doubt = PoolDoubt::none;
+    outlook.assumption.clear();
+    outlook.order.reset();
+    outlook.overdue = false;
+  } else if (word.says == Word::Says::adding && outlook.outlook != Outlook::adding) {
+    const NodeOrder order = order_from(word, world);
+    // An event can be ahead of the objects, but by no more than a scan or a read.
+    constexpr std::int64_t lag = 60;
+    const bool is_credible = !orders_are_known || word.age <= lag;
+    const bool contradicts = outlook.outlook == Outlook::will_not && word.age <= lag;
+    if (outlook.outlook == Outlook::will_not && !contradicts) return;
+    if (!is_credible && !order.failing && !(order.overdue && word.age <= provisioning_timeout)) return;
+    take_order(outlook, order);
+    outlook.rests_on_event = true;
+    outlook.event_disagrees = contradicts;
+  }
+}
+
+AutoscalerOutlook outlook_of(Provisioner& autoscaler, Trial& trial, const Pod* stored,
+                             const std::vector<const Event*>& events) {
+  const WhatIf& world = trial.world();
+  AutoscalerOutlook outlook{autoscaler.name()};
+  outlook.blockers = autoscaler.refusals(trial);
+  outlook.pools = autoscaler.judge(trial, Provisioner::Extent::every_pool);
+  conclude(outlook, autoscaler.doubt());
+  for (const Doubt& doubt : trial.attempt().doubts()) {
+    if (doubt.unread) outlook.unread.push_back(*doubt.unread);
+  }
+
+  const bool is_as_seen = stored != nullptr && !autoscaler.is_edited();
+  const Word word = is_as_seen ? latest_word(events, world.now(), autoscaler.name()) : Word{};
+  const std::vector<PlacedOrder> orders = autoscaler.orders(world);
+  const bool is_placeable = trial.attempt().holds().empty() && trial.attempt().rejections().empty();
+  std::optional<NodeOrder> order = is_placeable ? order_with_room(trial, orders) : std::nullopt;
+  if (const auto named = order_named_by(word, orders); named && is_placeable && (!order || named->name == word.claim)) {
+    // A node that we can see, and that would not take the pod even if it were empty, is no help.
+    const auto& nodes = std::ranges::find(orders, named->name, [](const auto& each) { return each.order.name; })->nodes;
+    const auto takes = [&](const NodeTemplate& shape) {
+      return trial.on(FreshNode::of(world, trial.behaviours(), shape)).blockers.empty();
+    };
+    if (!nodes.empty() && !named->overdue && std::ranges::none_of(nodes, takes)) {
+      outlook.event = word.event;
+      outlook.event_disagrees = true;
+      if (outlook.outlook == Outlook::will_add) outlook.outlook = Outlook::unknown;
+      return outlook;
+    }
+    order = named;
+  }
+  if (!order && outlook.outlook != Outlook::will_not) order = autoscaler.jam();
+  if (order) take_order(outlook, *order);
+  if (outlook.order && word.is_struggling && word.age <= provisioning_timeout) outlook.overdue = true;
+  if (outlook.outlook == Outlook::will_add) outlook.overdue = is_as_seen && has_waited_too_long(*stored, world.now());
+  weigh(outlook, word, world, outlook.doubt != PoolDoubt::unreadable_status);
+  return outlook;
+}
+
+// Of two autoscalers, the one that offers more speaks.
+int promise_of(const AutoscalerOutlook& outlook) {
+  if (outlook.node_is_coming()) return outlook.outlook == Outlook::adding ? 0 : 1;
+  if (outlook.outlook == Outlook::will_not) return outlook.pools.empty() ? 5 : 4;
+  return outlook.outlook == Outlook::unknown ? 3 : 2;
+}
+
+}  // namespace
+}  // namespace scaling
+
+std::optional<AutoscalerOutlook> autoscaler_outlook(const WhatIf& world, const Scheduler& scheduler, const Pod& pod) {
+  using namespace scaling;
+  const Installed installed = installed_in(world);
+  if (installed.readable.empty() && installed.unread.empty()) return std::nullopt;
+  const Pod* stored = as_the_autoscaler_saw_it(world.cluster(), pod);
+  const auto events =
+      stored != nullptr ? events_about(world.cluster(), Kind::pod, pod.meta) : std::vector<const Event*>();
+
+  std::vector<AutoscalerOutlook> outlooks;
+  Trial trial(world, scheduler, pod);
+  for (const auto& autoscaler : installed.readable) outlooks.push_back(outlook_of(*autoscaler, trial, stored, events));
+  for (const auto& [name, unread] : installed.unread) {
+    AutoscalerOutlook& outlook = outlooks.emplace_back(AutoscalerOutlook{.name = name, .unread = unread});
+    outlook.doubt = unread.empty() ? PoolDoubt::unreadable_status : PoolDoubt::unread;
+    weigh(outlook, latest_word(events, world.now(), name), world, false);
+  }
+  std::ranges::stable_sort(outlooks, {}, promise_of);
+  AutoscalerOutlook& best = outlooks.front();
+  for (const AutoscalerOutlook& other : std::span(outlooks).subspan(1)) {
+    best.unread.insert(best.unread.end(), other.unread.begin(), other.unread.end());
+    for (PoolVerdict pool : other.pools) {
+      pool.blockers.insert(pool.blockers.begin(), other.blockers.begin(), other.blockers.end());
+      if (!pool.blockers.empty()) pool.node.reset();
+      best.pools.push_back(std::move(pool));
+    }
+  }
+  return std::move(best);
+}
+
+}  // namespace why
