@@ -9,6 +9,9 @@ namespace why {
 // "Karpenter" or "cluster-autoscaler".
 std::string_view autoscaler_title(AutoscalerName name);
 
+// " (Reason: message)", or empty.
+std::string in_its_own_words(Symbol reason, Symbol message);
+
 Phrase phrase_of(const PoolBlocker& blocker, const PodReport& entry);
 // Why we cannot tell: "its labels cannot be known, as none of its nodes can be seen".
 std::string_view doubt_words(PoolDoubt doubt);
