@@ -74,7 +74,8 @@ NodeTemplate template_like(const Node& model, const StringMap& labels) {
   }
   StringMap own = *model.meta.labels;
   for (const auto& [key, value] : model.meta.labels) {
-    if (key == names::hostname || (value == model.meta.name && value != pool_of(model))) own[key] = own_name;
+    const bool is_own = value == model.meta.name && value != pool_of(model) && value != zone_of(model);
+    if (key == names::hostname || is_own) own[key] = own_name;
   }
   for (const auto& [key, value] : labels) own[key] = value;
   node.meta.labels = std::move(own);

@@ -138,6 +138,7 @@ AutoscalerOutlook outlook_of(Provisioner& autoscaler, Trial& trial, const Pod* s
   for (const Doubt& doubt : trial.attempt().doubts()) {
     if (doubt.unread) outlook.unread.push_back(*doubt.unread);
   }
+  if (outlook.doubt == PoolDoubt::unread && !world.knows(Kind::daemon_set)) outlook.unread.push_back(Kind::daemon_set);
 
   const bool is_as_seen = stored != nullptr && !autoscaler.is_edited();
   const Word word = is_as_seen ? latest_word(events, world.now(), autoscaler.name()) : Word{};

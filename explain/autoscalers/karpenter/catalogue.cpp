@@ -110,8 +110,7 @@ Catalogue::Catalogue(const WhatIf& world) {
     seen_.push_back(
         {instance_type_of(node), *node.meta.labels, capacity_of(node), node.status.allocatable, pool_of(node)});
   }
-  // A pool's word for a zone is taken unless its nodes there are all down, or it was only just written by a change of
-  // ours.
+  // A stored pool's word for a zone is taken, unless the nodes there are all down. An edit of ours proves no zone.
   for (const NodePool* pool : world.cluster().all<NodePool>()) {
     for (const auto& [key, values] : requirements_of(*pool)) {
       note_key(key);
