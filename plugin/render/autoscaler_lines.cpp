@@ -51,7 +51,7 @@ std::string why_no_pool(const AutoscalerOutlook& outlook, const PodReport& entry
     if (shown.size() == most_shown || (!shown.empty() && strangeness(*pool) > strangeness(*pools.front()))) break;
     shown.push_back(fmt::format("{} {}", pool_title(*pool), blocker_details(pool->blockers, entry)));
   }
-  const std::string words = fmt::format("{}", fmt::join(shown, "; "));
+  std::string words = fmt::format("{}", fmt::join(shown, "; "));
   const auto rest = std::span(pools).subspan(shown.size());
   if (rest.empty()) return words;
   const bool are_tainted =

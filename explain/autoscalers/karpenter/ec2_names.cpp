@@ -57,8 +57,8 @@ std::optional<Ec2Type> parse_ec2_name(std::string_view name) {
   if (!is_irregular && type.size.view().ends_with("large")) type.cpus = usual_cpus(type.size);
   if (const std::optional<int> ratio = gib_per_cpu(type); ratio && type.cpus)
     type.memory_mib = *type.cpus * *ratio * 1024;
-  if (is_common_gpu_family(type.family) && type.cpus)
-    type.gpus = type.cpus == 192 ? 8 : type.cpus == 48 || type.cpus == 96 ? 4 : 1;
+  if (const int cpus = type.cpus.value_or(0); cpus > 0 && is_common_gpu_family(type.family))
+    type.gpus = cpus == 192 ? 8 : cpus == 48 || cpus == 96 ? 4 : 1;
   return type;
 }
 
