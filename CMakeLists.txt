@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(why_pending VERSION 0.1.0 LANGUAGES CXX)
+project(why_pending VERSION 0.2.0 LANGUAGES CXX)
 
 option(WHY_PENDING_TESTS "Build the unit tests, which need Catch2 and RapidCheck" OFF)
 option(WHY_PENDING_FUZZERS "Build the fuzzers, which need Clang" OFF)
@@ -33,7 +33,7 @@ include(cmake/Unity.cmake)
 file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
 add_library(explain STATIC ${explain_sources})
 target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(explain PUBLIC ${fmt_target} PRIVATE yaml)
+target_link_libraries(explain PUBLIC ${fmt_target} PRIVATE yaml PRIVATE regex)
 unite_by_directory(explain)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)

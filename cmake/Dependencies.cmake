@@ -1,6 +1,9 @@
-# Finds the libraries. With WHY_PENDING_PORTABLE, all but the C library and libcurl are linked in.
+# Finds the libraries. With WHY_PENDING_PORTABLE, all but those of the system are linked in: the C library and libcurl,
+# and on macOS zlib.
 
-set(ZLIB_USE_STATIC_LIBS ${WHY_PENDING_PORTABLE})
+if(WHY_PENDING_PORTABLE AND NOT APPLE)
+  find_library(ZLIB_LIBRARY libz.a REQUIRED)
+endif()
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
@@ -8,17 +11,28 @@ find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
+# Makes `target` stand for the static library `archive`.
+function(link_in target header archive)
+  find_path(${target}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${target}_ARCHIVE ${archive} REQUIRED)
+  target_include_directories(${target} SYSTEM INTERFACE ${${target}_INCLUDE_DIR})
+  target_link_libraries(${target} INTERFACE ${${target}_ARCHIVE})
+endfunction()
+
 add_library(yaml INTERFACE)
+add_library(regex INTERFACE)
 if(WHY_PENDING_PORTABLE)
   set(fmt_target fmt::fmt-header-only)
-  find_path(YAML_INCLUDE_DIR yaml-cpp/yaml.h REQUIRED)
-  find_library(YAML_ARCHIVE libyaml-cpp.a REQUIRED)
-  target_include_directories(yaml SYSTEM INTERFACE ${YAML_INCLUDE_DIR})
-  target_link_libraries(yaml INTERFACE ${YAML_ARCHIVE})
+  link_in(yaml yaml-cpp/yaml.h libyaml-cpp.a)
+  link_in(regex re2/re2.h libre2.a)
 else()
   set(fmt_target fmt::fmt)
   find_package(yaml-cpp REQUIRED)
   target_link_libraries(yaml INTERFACE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  find_package(PkgConfig REQUIRED)  # Debian's RE2 has no CMake package.
+  pkg_check_modules(RE2 REQUIRED re2)
+  target_include_directories(regex SYSTEM INTERFACE ${RE2_INCLUDE_DIRS})
+  target_link_libraries(regex INTERFACE ${RE2_LINK_LIBRARIES})
 endif()
 
 # Links the C++ runtime into `program`, and keeps it from asking for a glibc newer than 2.34.

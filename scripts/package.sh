@@ -11,7 +11,7 @@ elif [ $# -gt 0 ]; then
 fi
 
 work=$PWD/build/package
-linked_in=(libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libprotozero-dev libcli11-dev zlib1g-dev)
+linked_in=(libfmt-dev libyaml-cpp-dev nlohmann-json3-dev libprotozero-dev libcli11-dev libre2-dev zlib1g-dev)
 
 # debs ARCH ARGUMENT...: apt-get for any architecture, as if nothing were installed. The system's state is not touched.
 debs() {

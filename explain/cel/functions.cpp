@@ -1,11 +1,12 @@
 #include "explain/cel/functions.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <charconv>
 #include <functional>
 #include <utility>
 
-#include "explain/cel/pattern.h"
 #include "explain/model/text.h"
 
 namespace why::cel {
@@ -62,8 +63,11 @@ Value parse_integer(const Text& text) {
 }
 
 Value search(const Text& text, const Text& pattern) {
-  const std::optional<bool> found = pattern_occurs_in(pattern, text);
-  return found ? Value{*found} : unsupported(fmt::format("the regular expression {}", pattern));
+  const RE2 compiled(std::string(pattern), RE2::Quiet);
+  // Go's dialect has all of RE2's but \C, which matches one byte.
+  const bool is_go = compiled.ok() && std::string_view(pattern).find("\\C") == std::string_view::npos;
+  return is_go ? Value{RE2::PartialMatch(std::string(text), compiled)}
+               : unsupported(fmt::format("the regular expression {}", pattern));
 }
 
 std::optional<Quantity> strict_quantity(const Text& text) {

@@ -29,6 +29,41 @@ void sort_table(Table<T>& table) {
   table.sorted = std::move(unique);
 }
 
+template <class T>
+void complete(T& object) {
+  if (!info(T::kind).namespaced) object.meta.ns = {};
+  if constexpr (requires { apply_defaults(object); }) apply_defaults(object);
+}
+
+template <class T>
+bool update_table(Table<T>& table, std::deque<T>& changed, const std::set<ObjectRef>& gone) {
+  const auto first_gone = gone.lower_bound({T::kind});
+  const bool has_losses = first_gone != gone.end() && first_gone->kind == T::kind;
+  if (changed.empty() && !has_losses) return false;
+
+  std::map<ObjectRef, T*> latest;
+  for (T& object : changed) {
+    complete(object);
+    latest[ref_to(object)] = &object;
+  }
+  bool differs = false;
+  std::deque<T> objects;
+  for (const T* old : table.sorted) {
+    const auto replacement = latest.extract(ref_to(*old));
+    const bool is_gone = gone.contains(ref_to(*old));
+    differs = differs || is_gone || (replacement && !(*replacement.mapped() == *old));
+    if (!is_gone) objects.push_back(replacement ? *replacement.mapped() : *old);
+  }
+  for (const auto& [ref, added] : latest) {
+    if (gone.contains(ref)) continue;
+    objects.push_back(std::move(*added));
+    differs = true;
+  }
+  table.objects = std::move(objects);
+  sort_table(table);
+  return differs;
+}
+
 }  // namespace
 
 Cluster::Cluster() = default;
@@ -40,14 +75,19 @@ void Cluster::finish() {
   Time newest;
   for_each_table([&]<class T>(Table<T>& each) {
     for (T& object : each.objects) {
-      if (!info(T::kind).namespaced) object.meta.ns = {};
-      if constexpr (requires { apply_defaults(object); }) apply_defaults(object);
+      complete(object);
       newest = std::max(newest, object.meta.created);
     }
     sort_table(each);
   });
   for (const Event* event : all<Event>()) newest = std::max(newest, event->last_seen());
   if (!observed_at.is_set()) observed_at = newest;
+}
+
+bool Cluster::update(Cluster changed, const std::set<ObjectRef>& gone) {
+  bool differs = false;
+  for_each_table([&]<class T>(Table<T>& each) { differs |= update_table(each, changed.table<T>().objects, gone); });
+  return differs;
 }
 
 }  // namespace why

@@ -72,8 +72,8 @@ struct Warning {
   auto operator<=>(const Warning&) const = default;
 };
 
-// What was read from a cluster or from files. Readers fill it and call finish(); nothing else changes it, and
-// pointers to its objects last as long as it does, moves included.
+// What was read from a cluster or from files. Readers fill it and call finish(). Pointers to its objects last until
+// it is updated or destroyed, moves included.
 class Cluster {
  public:
   Cluster();
@@ -88,7 +88,6 @@ class Cluster {
   std::map<Kind, Gap> gaps;        // A kind without an entry is complete: what is absent does not exist.
   std::vector<Warning> warnings;   // From reading.
 
-  // Tables of different kinds may be filled from different threads.
   template <class T>
   Table<T>& table() {
     return tables_;
@@ -110,6 +109,10 @@ class Cluster {
   // Gives hand-written objects the API server's defaults, sorts, and keeps one object of each name: the newest, and
   // among equals the one added last.
   void finish();
+
+  // Builds it again with the objects of `changed`, of which the last of each name counts, and without those that are
+  // `gone`. Returns whether any field that we read is now different.
+  bool update(Cluster changed, const std::set<ObjectRef>& gone = {});
 
   template <class T>
   const std::vector<const T*>& all() const {

@@ -52,6 +52,7 @@ struct DeviceDemand {
   Symbol allocation_mode;
   std::int64_t count = 0;
   bool admin_access = false;
+  std::vector<Toleration> tolerations;
   std::optional<Present> capacity;  // A share of each device, which is not modelled.
 
   bool wants_all() const { return allocation_mode == "All"; }
@@ -62,9 +63,13 @@ struct DeviceDemand {
 
   template <class T = DeviceDemand>
   static constexpr auto fields() {
-    return std::tuple{Field{"name", 0, &T::name},           Field{"deviceClassName", 0, &T::device_class},
-                      Field{"selectors", 0, &T::selectors}, Field{"allocationMode", 0, &T::allocation_mode},
-                      Field{"count", 0, &T::count},         Field{"adminAccess", 0, &T::admin_access},
+    return std::tuple{Field{"name", 0, &T::name},
+                      Field{"deviceClassName", 0, &T::device_class},
+                      Field{"selectors", 0, &T::selectors},
+                      Field{"allocationMode", 0, &T::allocation_mode},
+                      Field{"count", 0, &T::count},
+                      Field{"adminAccess", 0, &T::admin_access},
+                      Field{"tolerations", 0, &T::tolerations},
                       Field{"capacity", 0, &T::capacity}};
   }
 };
@@ -261,6 +266,36 @@ struct ResourceSlice {
   Metadata meta;
   ResourceSliceSpec spec;
   template <class T = ResourceSlice>
+  static constexpr auto fields() {
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+  }
+};
+
+// A part that is unset matches every device.
+struct DeviceTaintSelector {
+  Symbol driver;
+  Symbol pool;
+  Symbol device;
+  template <class T = DeviceTaintSelector>
+  static constexpr auto fields() {
+    return std::tuple{Field{"driver", 0, &T::driver}, Field{"pool", 0, &T::pool}, Field{"device", 0, &T::device}};
+  }
+};
+
+struct DeviceTaintRuleSpec {
+  DeviceTaintSelector selector;
+  Taint taint;
+  template <class T = DeviceTaintRuleSpec>
+  static constexpr auto fields() {
+    return std::tuple{Field{"deviceSelector", 0, &T::selector}, Field{"taint", 0, &T::taint}};
+  }
+};
+
+struct DeviceTaintRule {
+  static constexpr Kind kind = Kind::device_taint_rule;
+  Metadata meta;
+  DeviceTaintRuleSpec spec;
+  template <class T = DeviceTaintRule>
   static constexpr auto fields() {
     return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
   }

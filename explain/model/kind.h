@@ -45,6 +45,8 @@
       first_release) \
   ROW(resource_slice, ResourceSlice, "ResourceSlice", "resource.k8s.io/v1", "resourceslices", "resourceslice", false, \
       first_release) \
+  ROW(device_taint_rule, DeviceTaintRule, "DeviceTaintRule", "resource.k8s.io/v1", "devicetaintrules", \
+      "devicetaintrule", false, later) \
   ROW(cron_job, CronJob, "CronJob", "batch/v1", "cronjobs", "cronjob", true, later) \
   ROW(hpa, Hpa, "HorizontalPodAutoscaler", "autoscaling/v2", "horizontalpodautoscalers", "hpa", true, later) \
   ROW(rollout, Rollout, "Rollout", "argoproj.io/v1alpha1", "rollouts", "rollout", true, add_on) \

@@ -3,6 +3,7 @@
 #include "explain/model/container.h"
 #include "explain/model/metadata.h"
 #include "explain/model/placement.h"
+#include "explain/model/pod_security.h"
 #include "explain/model/volume_source.h"
 
 namespace why {
@@ -47,6 +48,8 @@ struct PodSpec {
   SharedList<PodResourceClaim> resource_claims;
   std::optional<std::int64_t> active_deadline_seconds;
   std::optional<Present> scheduling_group;  // Gang scheduling, which is not modelled.
+  // Set only under -f: the cluster has judged its own pods already. It is no field: never saved or compared.
+  Shared<PodSecurity> security;
 
   template <class T = PodSpec>
   static constexpr auto fields() {
@@ -143,6 +146,9 @@ struct Pod {
 struct PodTemplate {
   Metadata meta;
   PodSpec spec;
+  // Of all that the template holds, read or not, apart from the server's defaults: equal digests start no rollout.
+  // Empty if not known; it is worked out only for -f and for a snapshot that is being saved. It is no field.
+  Symbol digest;
   template <class T = PodTemplate>
   static constexpr auto fields() {
     return std::tuple{Field{"metadata", 1, &T::meta}, Field{"spec", 2, &T::spec}};

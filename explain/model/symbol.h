@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>  // For fmt::join, from fmt 11 on.
 
 #include <compare>
 #include <concepts>
@@ -13,7 +14,7 @@
 namespace why {
 
 // An immutable string that is stored once per process, so that a copy is a pointer and equality is one comparison.
-// Ordering is by text. Symbols may be made on any thread, and their text is never freed.
+// Ordering is by text. Its text is never freed. Like all of the program, it serves one thread.
 class Symbol {
  public:
   Symbol() = default;

@@ -1,6 +1,6 @@
 #include "explain/model/time.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -144,12 +144,24 @@ struct Repelled {
   Symbol domain;
   bool by_own_rule = true;  // Otherwise the term is `other`'s.
 };
+// A pool whose newest slices do not number what they say, or which is invalid: it lists a device twice.
+struct UnsoundPool {
+  Symbol driver;
+  Symbol name;
+  std::int64_t slices = 0;
+  std::int64_t expected_slices = 0;
+  bool is_invalid = false;
+  std::string str() const { return fmt::format("{}/{}", driver, name); }
+  bool is_incomplete() const { return slices != expected_slices; }
+};
 // The devices of one class that reach a node, by name.
 struct DeviceStock {
   std::int64_t present = 0;
   std::vector<Symbol> matching;
-  std::vector<std::pair<Symbol, const ResourceClaim*>> taken;  // Those of them that another claim holds.
-  std::vector<Symbol> unmatched;                               // Turned down by the request's own selectors.
+  std::vector<std::pair<Symbol, const ResourceClaim*>> taken;      // Those of them that another claim holds.
+  std::vector<Symbol> unmatched;                                   // Turned down by the request's own selectors.
+  std::vector<std::pair<Symbol, const DeviceTaintRule*>> tainted;  // Matching, but barred by a rule.
+  std::vector<UnsoundPool> withheld;  // Pools that reach the node and of which no device is given out, or listed here.
 };
 // A request that this node's devices cannot meet.
 struct DevicesUnavailable {

@@ -108,7 +108,11 @@ struct SchedulerWords {
     return e.by_own_rule ? "node(s) didn't match pod anti-affinity rules"
                          : "node(s) didn't satisfy existing pods anti-affinity rules";
   }
-  Text operator()(const DevicesUnavailable&) const { return "cannot allocate all claims"; }
+  Text operator()(const DevicesUnavailable& e) const {
+    const auto is_invalid = [](const UnsoundPool& pool) { return pool.is_invalid && !pool.is_incomplete(); };
+    return std::ranges::any_of(e.stock->withheld, is_invalid) ? "invalid resource pools were encountered"
+                                                              : "cannot allocate all claims";
+  }
   Text operator()(const AllocationElsewhere&) const { return "resourceclaim not available on the node"; }
   Text operator()(const MissingFeature&) const { return "node(s) didn't match Pod's required features"; }
 };
@@ -194,6 +198,21 @@ std::vector<std::string> foreign_reasons(std::string_view message) {
       "cannot allocate all claims",
       "timed out trying to allocate",
       "CSI driver is not installed",
+      "invalid resource pools",
+      // Of releases before those that we model.
+      "node(s) had taint",
+      "that the pod didn't tolerate",
+      "node(s) didn't match node selector",
+      "node(s) didn't have the requested labels",
+      "node(s) were not ready",
+      "node(s) were out of disk space",
+      "node(s) had disk pressure",
+      "node(s) had memory pressure",
+      "node(s) had pid pressure",
+      "node(s) had unavailable network",
+      "node(s) had unknown conditions",
+      "pod has unbound PersistentVolumeClaims",
+      "pvc(s) bound to non-existent pv(s)",
   });
   constexpr std::string_view head = " nodes are available: ";
   const std::size_t start = message.find(head);

@@ -48,6 +48,8 @@ constexpr auto release_table = std::to_array<ReleaseRow>({
     {&Behaviours::devices_explain_post_filter, {34, 0}, through(36)},
     {&Behaviours::devices_score, {35, 0}, onward},
     {&Behaviours::devices_back_extended_resources, {36, 0}, onward},
+    {&Behaviours::only_sound_pools_serve, {35, 0}, onward},
+    {&Behaviours::device_taint_rules, {37, 0}, onward},
 
     {&Behaviours::skipped_scorers_list_zero, always, through(29)},
     {&Behaviours::init_images_score, {30, 0}, onward},

@@ -56,6 +56,8 @@ struct Behaviours {
   bool devices_explain_post_filter = false;
   bool devices_score = false;
   bool devices_back_extended_resources = false;
+  bool only_sound_pools_serve = false;
+  bool device_taint_rules = false;
 
   // Scores.
   bool skipped_scorers_list_zero = false;

@@ -17,6 +17,7 @@ struct Question {
   bool all_namespaces = false;
   std::optional<LabelSelector> selector;  // -l
   std::optional<Cluster> manifest;        // -f: the objects of the files, finished.
+  std::vector<std::string> unjudged;      // -f: what may make pods and is not modelled, such as "Kafka events".
   Symbol on_node;
   std::optional<int> replicas;
   std::optional<LabelSelector> node_selector;  // `node -l`: the nodes to drain or upgrade.

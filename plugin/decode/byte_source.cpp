@@ -1,6 +1,6 @@
 #include "plugin/decode/byte_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 
 namespace why {
 
-DecodeContext::DecodeContext() : memory_at_start_(peak_memory()) {}
+DecodeContext::DecodeContext(Scrutiny scrutiny) : scrutiny_(scrutiny), memory_at_start_(peak_memory()) {}
 
 void DecodeContext::count_elements(std::size_t count) {
   elements_ += count;

@@ -43,10 +43,19 @@ void mix_hash(std::size_t& hash, const T& value) {
   }
 }
 
+// How closely objects are looked at. Each level costs more than the one before, and includes it.
+enum class Scrutiny {
+  fields,     // The modelled fields.
+  templates,  // The digest of each pod template.
+  manifest,   // What Pod Security judges; and what kubectl or the server would refuse is refused.
+};
+
 // What the decoders of one run have in common: one copy of each Shared value, and the bounds on what they may keep.
 class DecodeContext {
  public:
-  DecodeContext();
+  explicit DecodeContext(Scrutiny scrutiny = Scrutiny::fields);
+
+  Scrutiny scrutiny() const { return scrutiny_; }
 
   // The one copy of `value`; unset if it is empty.
   template <class T>
@@ -78,6 +87,7 @@ class DecodeContext {
  private:
   static inline std::size_t next_store_index = 0;
 
+  Scrutiny scrutiny_;
   std::vector<std::shared_ptr<void>> stores_;
   std::size_t elements_ = 0;
   std::size_t unchecked_bytes_ = 0;

@@ -1,6 +1,6 @@
 #include "plugin/decode/dump_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -72,27 +72,29 @@ bool drop_marker_before_json(std::string& text) {
   return true;
 }
 
-void read_yaml(ByteSource source, JsonStream& stream) {
+void read_yaml(ByteSource source, JsonStream& stream, OldScalars old_scalars) {
   const auto require_objects = [&] {
     if (stream.met_other_text()) throw DecodeError("this is plain text, not a Kubernetes object", stream.line());
   };
-  yaml_to_json(with_document_markers(std::move(source)), [&](std::string_view json) {
+  const auto feed = [&](std::string_view json) {
     stream.feed(json);
     require_objects();
-  });
+  };
+  yaml_to_json(with_document_markers(std::move(source)), feed, old_scalars);
   stream.finish();
   require_objects();
 }
 
 }  // namespace
 
-void read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeContext& context) {
+bool read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeContext& context) {
   constexpr std::size_t enough_to_tell = 4096;
   source = as_utf8(std::move(source));
   std::string head = read_at_least(source, enough_to_tell);
   refuse_known_mistakes(head);
   const std::string beginning = head;
-  source = without_logs(prepend(std::move(head), std::move(source)));
+  bool stops_within_log = false;
+  source = without_logs(prepend(std::move(head), std::move(source)), stops_within_log);
 
   JsonStream stream(handler, context);
   std::size_t lines_before = 0;  // `stream` counts from the start of each stretch of one format.
@@ -102,12 +104,14 @@ void read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeConte
       stream.feed(head);
       for (std::string_view piece; !stream.met_other_text() && !(piece = source()).empty();) stream.feed(piece);
       stream.finish();
-      if (!stream.met_other_text()) return;
+      if (!stream.met_other_text()) return !stops_within_log;
       lines_before += stream.line() - 1;
       head = stream.take_other_text();
       if (head.size() < enough_to_tell) head += read_at_least(source, enough_to_tell);
     }
-    read_yaml(prepend(std::move(head), std::move(source)), stream);
+    read_yaml(prepend(std::move(head), std::move(source)), stream,
+              context.scrutiny() == Scrutiny::manifest ? OldScalars::as_kubectl : OldScalars::as_strings);
+    return !stops_within_log;
   } catch (DecodeError& error) {
     if (error.line != 0) error.line += lines_before;
     rethrow_with_hint(error, beginning);

@@ -7,6 +7,7 @@ namespace why {
 
 // Reads the objects in a file of any form that docs/snapshots.md lists: JSON and YAML in any mix, in UTF-8 or UTF-16,
 // with the container logs of `kubectl cluster-info dump` in between. Throws DecodeError, with the line.
-void read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeContext& context);
+// Returns false if the text stops within a log, so that whatever came after it is missing.
+bool read_dump_text(ByteSource source, const ObjectHandler& handler, DecodeContext& context);
 
 }  // namespace why

@@ -1,6 +1,6 @@
 #include "plugin/decode/json_cursor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <charconv>

@@ -8,8 +8,11 @@
 
 namespace why {
 
+// Throws the DecodeError for a value that stands where the API wants a string.
+[[noreturn]] void refuse_non_string(JsonCursor& cursor);
+
 // Reads a model value from JSON by walking its field list. Null reads as unset, and of two equal keys the last counts.
-// Files written by hand may give a number for a string or a string for a number.
+// Files written by hand may give a number for a string or a string for a number, unless they are manifests.
 class JsonDecoder {
  public:
   JsonDecoder(JsonCursor& cursor, DecodeContext& context) : cursor_(cursor), context_(context) {}
@@ -87,11 +90,15 @@ class JsonDecoder {
     }
   }
 
+  bool is_strict() const { return context_.scrutiny() == Scrutiny::manifest; }
   static void blame(DecodeError& error, std::string_view name);
   std::int64_t read_integer(std::int64_t least, std::int64_t most);
   void read_resource_version(Metadata& meta);
   void read_scalar(bool& value);
-  void read_scalar(Symbol& value) { value = cursor_.scalar("a string"); }
+  void read_scalar(Symbol& value) {
+    if (is_strict() && cursor_.peek() != '"') refuse_non_string(cursor_);
+    value = cursor_.scalar("a string");
+  }
   void read_scalar(Time& value) { value = checked_time(cursor_.scalar("a time")); }
   void read_scalar(Quantity& value) { value = checked_quantity(cursor_.scalar("a quantity")); }
   void read_scalar(IntOrString& value);

@@ -1,6 +1,6 @@
 #include "plugin/decode/json_stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plugin/decode/decode_error.h"
 #include "plugin/os/strings.h"
 
 namespace why {
@@ -10,12 +9,14 @@ namespace {
 
 constexpr std::string_view log_start = "==== START logs for ";
 constexpr std::string_view log_end = "==== END logs for ";
+constexpr std::string_view closing_line = "Cluster info dumped to ";
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr std::size_t longest_marker = 1024;
 
 class LogFilter {
  public:
-  explicit LogFilter(ByteSource source) : source_(std::move(source)) {}
+  LogFilter(ByteSource source, bool& stops_within_log)
+      : source_(std::move(source)), stops_within_log_(&stops_within_log) {}
 
   std::string_view operator()() {
     kept_.clear();
@@ -25,8 +26,7 @@ class LogFilter {
       unread_ += piece;
       filter();
     }
-    if (kept_.empty() && !awaited_end_.empty())
-      throw DecodeError("it ends within a container's log, so it was cut short");
+    *stops_within_log_ = ended_ && !awaited_end_.empty();
     return kept_;
   }
 
@@ -57,7 +57,8 @@ class LogFilter {
   }
 
   void keep_data(std::string_view& text) {
-    const std::size_t marker = std::min(find_at_line_start(text, log_start), text.size());
+    const std::size_t log = std::min(find_at_line_start(text, log_start), text.size());
+    const std::size_t marker = std::min(find_at_line_start(text.substr(0, log), closing_line), log);
     std::string_view data = text.substr(0, marker);
     for (std::size_t at = 0; (at = find_at_line_start(data, byte_order_mark)) != std::string_view::npos;) {
       kept_ += data.substr(0, at);
@@ -67,7 +68,8 @@ class LogFilter {
     text.remove_prefix(marker);
     if (text.empty()) return;
     const std::string_view line = cut(text, '\n').first;
-    awaited_end_ = std::string(log_end).append(trim(line.substr(log_start.size(), longest_marker / 2)));
+    if (marker == log)
+      awaited_end_ = std::string(log_end).append(trim(line.substr(log_start.size(), longest_marker / 2)));
     text.remove_prefix(line.size());
   }
 
@@ -83,6 +85,7 @@ class LogFilter {
   }
 
   ByteSource source_;
+  bool* stops_within_log_;
   std::string unread_;
   std::string kept_;
   std::string awaited_end_;  // Not empty within a log.
@@ -92,6 +95,8 @@ class LogFilter {
 
 }  // namespace
 
-ByteSource without_logs(ByteSource text) { return LogFilter(std::move(text)); }
+ByteSource without_logs(ByteSource text, bool& stops_within_log) {
+  return LogFilter(std::move(text), stops_within_log);
+}
 
 }  // namespace why

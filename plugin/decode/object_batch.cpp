@@ -2,7 +2,7 @@
 
 #include "plugin/decode/json_decoder.h"
 #include "plugin/decode/protobuf_decoder.h"
-#include "plugin/os/strings.h"
+#include "plugin/decode/scrutiny.h"
 
 namespace why {
 namespace {
@@ -13,11 +13,15 @@ class BatchOf final : public ObjectBatch {
   explicit BatchOf(DecodeContext& context) : context_(context) {}
 
   Metadata& add_json(JsonCursor& cursor) override {
-    const std::size_t before = cursor.rest().size();
+    const std::string_view start = cursor.rest();
     T object;
     context_.begin_object();
     JsonDecoder(cursor, context_).read(object);
-    return keep(std::move(object), before - cursor.rest().size());
+    const std::string_view json = start.substr(0, start.size() - cursor.rest().size());
+    if constexpr (T::kind == Kind::pod) scrutinise_pod(json, object.spec, context_);
+    if constexpr (HasPodTemplate<T>)
+      scrutinise_template(json, T::kind, workload_spec_of(object).pod_template, context_);
+    return keep(std::move(object), json.size());
   }
 
   Metadata& add_protobuf(std::string_view message) override {
@@ -61,10 +65,6 @@ std::unique_ptr<ObjectBatch> batch_among(Kind kind, DecodeContext& context,
   return batch;
 }
 
-std::string_view api_group(std::string_view api_version) {
-  return api_version.find('/') == std::string_view::npos ? "" : cut(api_version, '/').first;
-}
-
 }  // namespace
 
 std::unique_ptr<ObjectBatch> ObjectBatch::of(Kind kind, DecodeContext& context) {
@@ -74,14 +74,33 @@ std::unique_ptr<ObjectBatch> ObjectBatch::of(Kind kind, DecodeContext& context) 
 std::optional<Kind> modelled_kind(const ObjectType& type) {
   const std::optional<Kind> kind = kind_named(type.kind);
   if (!kind || type.api_version.empty()) return kind;
-  const std::string_view group = api_group(type.api_version);
-  const std::string_view ours = api_group(info(*kind).api_version);
+  const std::string_view group = group_and_version(type.api_version).first;
+  const std::string_view ours = group_and_version(info(*kind).api_version).first;
   // Before v1beta2, devices and requests had another shape.
-  if (group == "resource.k8s.io" && !type.api_version.ends_with("/v1") && !type.api_version.ends_with("/v1beta2")) {
+  if (group == "resource.k8s.io" && kind != Kind::device_taint_rule && !type.api_version.ends_with("/v1") &&
+      !type.api_version.ends_with("/v1beta2")) {
     return std::nullopt;
   }
   const bool alias = (*kind == Kind::event && group == "events.k8s.io") || (ours == "apps" && group == "extensions");
   return group == ours || alias ? kind : std::nullopt;
+}
+
+bool is_autoscaler_status(JsonCursor& cursor) {
+  const std::string_view start = cursor.rest();
+  int matches = 0;
+  cursor.members([&](std::string_view key) {
+    if (key != "metadata" || cursor.peek() != '{') return void(cursor.skip());
+    matches = 0;
+    cursor.members([&](std::string_view member) {
+      const std::string_view wanted = member == "name"        ? autoscaler_status_name
+                                      : member == "namespace" ? autoscaler_status_namespace
+                                                              : "";
+      if (wanted.empty() || cursor.peek() != '"') return void(cursor.skip());
+      matches += cursor.string() == wanted ? 1 : -2;
+    });
+  });
+  cursor.rewind(start);
+  return matches == 2;
 }
 
 }  // namespace why

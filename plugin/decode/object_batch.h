@@ -32,4 +32,11 @@ constexpr bool has_protobuf_form(Kind kind) { return kind == Kind::pod || kind =
 // Nothing for a type that we do not read, which includes a custom resource that shares a built-in kind's name.
 std::optional<Kind> modelled_kind(const ObjectType& type);
 
+// The only ConfigMap that may be decoded; any other may hold secrets.
+inline constexpr std::string_view autoscaler_status_namespace = "kube-system";
+inline constexpr std::string_view autoscaler_status_name = "cluster-autoscaler-status";
+
+// Whether the ConfigMap at the cursor is that one. The cursor stays where it is.
+bool is_autoscaler_status(JsonCursor& cursor);
+
 }  // namespace why

@@ -1,6 +1,6 @@
 #include "plugin/decode/protobuf_stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <protozero/pbf_reader.hpp>
 

@@ -1,6 +1,6 @@
 #include "plugin/decode/yaml_to_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/mark.h>
@@ -67,6 +67,34 @@ bool is_yaml_number(const std::string& text) {
   return is_json_number(text) && std::isfinite(std::strtod(text.c_str(), nullptr));
 }
 
+// The JSON that kubectl makes of a plain scalar which JSON itself would not take; empty if that is a string.
+std::string old_scalar_as_json(std::string text) {
+  const std::string lower = ascii_lower(text);
+  if (const std::optional<bool> truth = yaml_boolean(lower)) {
+    const bool is_cased =
+        text.substr(1) == lower.substr(1) || std::ranges::none_of(text, [](char c) { return c >= 'a'; });
+    return !is_cased ? "" : *truth ? "true" : "false";
+  }
+  if (text.empty() || text.front() == '_') return "";
+  std::erase(text, '_');
+  std::string_view digits = text;
+  const std::string_view sign = digits.starts_with('-') ? "-" : "";
+  if (digits.starts_with('-') || digits.starts_with('+')) digits.remove_prefix(1);
+  for (const auto& [prefix, base] :
+       {std::pair<std::string_view, int>{"0x", 16}, {"0o", 8}, {"0b", 2}, {"0", 8}, {"", 10}}) {
+    if (!digits.starts_with(prefix)) continue;
+    std::uint64_t number = 0;
+    const auto [end, error] =
+        std::from_chars(digits.data() + prefix.size(), digits.data() + digits.size(), number, base);
+    if (error == std::errc{} && end == digits.data() + digits.size()) return fmt::format("{}{}", sign, number);
+  }
+  if (digits.find_first_of("0123456789") > 1 || digits.find_first_not_of("0123456789.eE+-") != std::string_view::npos)
+    return "";
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  return *end == '\0' && std::isfinite(number) ? fmt::to_string(number) : "";
+}
+
 // The members of the map, or maps, after a merge key. In a list the first map wins, so it goes last.
 std::string merged_members(std::string_view json) {
   std::vector<std::string_view> maps;
@@ -88,7 +116,8 @@ std::string merged_members(std::string_view json) {
 
 class JsonRewriter : public YAML::EventHandler {
  public:
-  JsonRewriter(YamlInput& input, const std::function<void(std::string_view)>& write) : input_(input), write_(write) {}
+  JsonRewriter(YamlInput& input, const std::function<void(std::string_view)>& write, OldScalars old_scalars)
+      : input_(input), write_(write), old_scalars_(old_scalars) {}
 
   std::size_t line() const { return line_ + 1; }
 
@@ -125,6 +154,9 @@ class JsonRewriter : public YAML::EventHandler {
       return;
     }
     if (plain && (value == "true" || value == "false" || is_yaml_number(value))) return leaf(mark, anchor, value);
+    if (plain && old_scalars_ == OldScalars::as_kubectl && !expects_key()) {
+      if (const std::string json = old_scalar_as_json(value); !json.empty()) return leaf(mark, anchor, json);
+    }
     quoted_.clear();
     append_json_string(quoted_, value);
     leaf(mark, anchor, quoted_);
@@ -205,7 +237,9 @@ class JsonRewriter : public YAML::EventHandler {
   void open(const YAML::Mark& mark, YAML::anchor_t anchor, char bracket) {
     const bool is_key = expects_key();
     open_.push_back({begin_node(mark, anchor), bracket == '{'});
-    if (is_key) throw DecodeError("a key is a map or list; if this is a template ({{ ... }}), render it first");
+    if (is_key)
+      throw DecodeError(
+          "a key is a map or list; if this is a template ({{ ... }}), render it first, as `helm template` does");
     if (open_.size() > limits::nesting) {
       throw OverLimit(fmt::format("values are nested deeper than the limit of {}", limits::nesting));
     }
@@ -234,6 +268,7 @@ class JsonRewriter : public YAML::EventHandler {
 
   YamlInput& input_;
   const std::function<void(std::string_view)>& write_;
+  OldScalars old_scalars_;
   std::string json_;
   std::string quoted_;
   std::vector<Collection> open_;
@@ -244,10 +279,11 @@ class JsonRewriter : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
-void rewrite_documents(ByteSource yaml, const std::function<void(std::string_view)>& write, bool only_first) {
+void rewrite_documents(ByteSource yaml, const std::function<void(std::string_view)>& write, OldScalars old_scalars,
+                       bool only_first) {
   YamlInput input(std::move(yaml));
   std::istream stream(&input);
-  JsonRewriter rewriter(input, write);
+  JsonRewriter rewriter(input, write, old_scalars);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(rewriter) && !only_first) continue;
@@ -265,8 +301,8 @@ void rewrite_documents(ByteSource yaml, const std::function<void(std::string_vie
 
 }  // namespace
 
-void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write) {
-  rewrite_documents(std::move(yaml), write, false);
+void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write, OldScalars old_scalars) {
+  rewrite_documents(std::move(yaml), write, old_scalars, false);
 }
 
 std::string first_document_as_json(std::string_view text) {
@@ -279,7 +315,7 @@ std::string first_document_as_json(std::string_view text) {
   std::string json;
   const auto append = [&](std::string_view piece) { json += piece; };
   try {
-    rewrite_documents(memory_source(text), append, true);
+    rewrite_documents(memory_source(text), append, OldScalars::as_strings, true);
   } catch (const DecodeError& error) {
     rethrow_with_hint(error, text);
   }

@@ -1,7 +1,7 @@
 #include "plugin/kube/api_client.h"
 
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>
@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 // dead connection leaves time for a second try.
 constexpr auto fault_budget = 24s;
 constexpr auto first_patience = 8s;
+constexpr auto wait_in_passing = 200ms;
 
 // gzip makes a list many times faster on a real network, and slower on this machine (docs/performance.md). An address
 // on loopback may be a tunnel, so the server counts as local only once a reply has come this fast.
@@ -91,7 +92,7 @@ void ApiClient::renew_credential() {
 void ApiClient::get(ApiRequest request) {
   const auto call = std::make_shared<Call>();
   call->target = connection_.endpoint.url.path + request.path;
-  if (const auto timeout = connection_.endpoint.request_timeout; timeout != 0ms) {
+  if (const auto timeout = connection_.endpoint.request_timeout; timeout != 0ms && request.streams_for == 0s) {
     call->target +=
         fmt::format("{}timeout={}ms", request.path.find('?') == std::string::npos ? '?' : '&', timeout.count());
   }
@@ -100,13 +101,28 @@ void ApiClient::get(ApiRequest request) {
   waiting_.emplace(Clock::now(), call);
 }
 
+bool ApiClient::has_open(Effort effort) const {
+  return std::ranges::any_of(sent_, [&](const auto& call) { return call->request.effort == effort; }) ||
+         std::ranges::any_of(waiting_, [&](const auto& entry) { return entry.second->request.effort == effort; });
+}
+
+void ApiClient::poll(std::chrono::milliseconds wait) {
+  while (!waiting_.empty() && waiting_.begin()->first <= Clock::now())
+    send(waiting_.extract(waiting_.begin()).mapped());
+  http_.poll(wait);
+}
+
 void ApiClient::run(const std::function<void()>& tick) {
-  while (!waiting_.empty() || !http_.idle()) {
-    while (!waiting_.empty() && waiting_.begin()->first <= Clock::now())
-      send(waiting_.extract(waiting_.begin()).mapped());
-    http_.poll(50ms);
+  while (has_open(Effort::full) || has_open(Effort::some)) {
+    poll(50ms);
     if (tick) tick();
   }
+  for (const auto end = Clock::now() + wait_in_passing; has_open(Effort::in_passing) && Clock::now() < end;) poll(20ms);
+  std::erase_if(waiting_, [](const auto& entry) { return entry.second->request.effort == Effort::in_passing; });
+  std::erase_if(sent_, [&](const auto& call) {
+    if (call->request.effort == Effort::in_passing) http_.cancel(call.get());
+    return call->request.effort == Effort::in_passing;
+  });
 }
 
 void ApiClient::send(const std::shared_ptr<Call>& call) {
@@ -117,7 +133,11 @@ void ApiClient::send(const std::shared_ptr<Call>& call) {
   call->error_body.clear();
   call->bytes = 0;
 
-  HttpGet get{.target = call->target, .headers = connection_.impersonation_headers, .bulk = call->request.bulk};
+  sent_.insert(call);
+  HttpGet get{.owner = call.get(),
+              .target = call->target,
+              .headers = connection_.impersonation_headers,
+              .bulk = call->request.bulk};
   get.headers.emplace_back(call->request.accepts_protobuf
                                ? "Accept: application/vnd.kubernetes.protobuf,application/json"
                                : "Accept: application/json");
@@ -129,8 +149,13 @@ void ApiClient::send(const std::shared_ptr<Call>& call) {
   }
   if (connection_.endpoint.request_timeout != 0ms) get.patience = connection_.endpoint.request_timeout;
   get.patience = impatience_.value_or(get.patience);
+  get.endless = call->request.streams_for != 0s;
+  if (get.endless) {
+    get.patience = call->request.streams_for + first_patience;
+    get.gzip = false;
+  }
   get.on_body = [this, call](const HttpHead& head, std::string_view bytes) { receive(*call, head, bytes); };
-  get.on_done = [this, call](const HttpResult& result) { conclude(call, result); };
+  get.on_done = [this, call](const HttpResult& result) { settle(call, result); };
 
   if (verbosity_ >= 7) {
     std::string lines = fmt::format("GET {}\n", sanitized(call->target));
@@ -157,6 +182,15 @@ void ApiClient::receive(Call& call, const HttpHead& head, std::string_view bytes
   call.reader->feed(bytes);
 }
 
+void ApiClient::settle(const std::shared_ptr<Call>& call, const HttpResult& result) try {
+  sent_.erase(call);
+  conclude(call, result);
+} catch (const UserError& error) {
+  if (call->request.effort == Effort::full || (result.head.status == 401 && call->request.effort == Effort::background))
+    throw;
+  if (call->request.on_lost) call->request.on_lost(error);
+}
+
 void ApiClient::conclude(const std::shared_ptr<Call>& call, const HttpResult& result) {
   note_reply(*call, result);
   const ApiRequest& request = call->request;
@@ -172,6 +206,7 @@ void ApiClient::conclude(const std::shared_ptr<Call>& call, const HttpResult& re
   }
   try {
     if (result.thrown) std::rethrow_exception(result.thrown);
+    if (!call->reader && request.streams_for != 0s) call->reader = request.open(false);
     if (!call->reader) throw DecodeError("the reply is empty");
     call->reader->finish();
   } catch (const OverLimit& error) {
@@ -211,6 +246,7 @@ void ApiClient::conclude_refused(const std::shared_ptr<Call>& call, const HttpHe
 }
 
 bool ApiClient::retry(const std::shared_ptr<Call>& call, int most_attempts, std::optional<std::chrono::seconds> asked) {
+  if (call->request.effort != Effort::full) most_attempts = call->request.effort == Effort::some ? 2 : 1;
   if (!call->failing_since) call->failing_since = call->last_heard;
   const Clock::time_point when =
       Clock::now() + std::max<Clock::duration>(asked.value_or(0s), asked ? 100ms : 100ms * (1 << call->failures));
@@ -239,9 +275,13 @@ void ApiClient::note_reply(const Call& call, const HttpResult& result) {
       write_stderr(
           fmt::format("    {}: {}\n", sanitized(name), is_loggable_header(name) ? sanitized(value) : "<masked>"));
     }
-    if (name == "date") date_ = value;
+    if (name == "date" && call.request.streams_for == 0s) {
+      date_ = value;
+      dated_ = Clock::now();
+    }
     const std::string warning = name == "warning" ? warning_text(value) : "";
-    if (!warning.empty() && warnings_.insert(warning).second) {
+    // That an add-on's API version is deprecated is no news about the question.
+    if (!warning.empty() && call.request.effort == Effort::full && warnings_.insert(warning).second) {
       write_stderr(fmt::format("Warning: {}\n", sanitized(redacted(warning))));
     }
   }
@@ -259,7 +299,8 @@ std::string ApiClient::redacted(std::string text) const {
 
 std::int64_t ApiClient::server_time() const {
   const std::time_t told = curl_getdate(date_.c_str(), nullptr);
-  return told > 0 ? told : std::time(nullptr);
+  return told > 0 ? told + std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - dated_).count()
+                  : std::time(nullptr);
 }
 
 }  // namespace why

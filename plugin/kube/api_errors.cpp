@@ -1,6 +1,6 @@
 #include "plugin/kube/api_errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <protozero/pbf_reader.hpp>
 

@@ -1,7 +1,7 @@
 #include "plugin/kube/http.h"
 
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +10,11 @@
 #include "plugin/os/strings.h"
 #include "plugin/os/system.h"
 #include "plugin/os/user_error.h"
+
+#if LIBCURL_VERSION_NUM < 0x074d00
+#define CURLOPT_CAINFO_BLOB static_cast<CURLoption>(CURLOPTTYPE_BLOB + 309)
+#define CURLOPT_PROXY_CAINFO_BLOB static_cast<CURLoption>(CURLOPTTYPE_BLOB + 310)
+#endif
 
 namespace why {
 
@@ -21,6 +26,7 @@ struct Transfer {
   std::size_t bytes_since_progress = 0;
   bool done = false;
   std::vector<std::shared_ptr<curl_slist>> lists;
+  std::list<NamelessFile> authority;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), curl_easy_cleanup};
 
   template <class Value>
@@ -35,11 +41,20 @@ struct Transfer {
     set(option, list);
   }
 
-  void set_pem(CURLoption option, std::string pem) {
+  bool try_pem(CURLoption option, std::string pem) {
     curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
-    if (curl_easy_setopt(handle.get(), option, &blob) == CURLE_OK) return;
+    return curl_easy_setopt(handle.get(), option, &blob) == CURLE_OK;
+  }
+
+  // Before 7.77, as on RHEL 9, libcurl takes an authority only from a file. It is public, unlike a key.
+  void set_authority(CURLoption from_memory, CURLoption from_file, const std::string& pem) {
+    set(from_file, try_pem(from_memory, pem) ? nullptr : authority.emplace_back(pem).path().c_str());
+  }
+
+  void set_pem(CURLoption option, std::string pem) {
+    if (try_pem(option, std::move(pem))) return;
     throw UserError(fmt::format("this libcurl cannot take a certificate from memory ({})", curl_version()),
-                    "use libcurl 7.77 or newer with OpenSSL, or run `kubectl proxy` and pass its address as --server");
+                    "use libcurl 7.73 or newer with OpenSSL, or run `kubectl proxy` and pass its address as --server");
   }
 };
 
@@ -105,14 +120,14 @@ void set_tls(Transfer& transfer, const Endpoint& endpoint, const Credential& cre
          {CURLOPT_SSL_VERIFYPEER, CURLOPT_SSL_VERIFYHOST, CURLOPT_PROXY_SSL_VERIFYPEER, CURLOPT_PROXY_SSL_VERIFYHOST}) {
       transfer.set(check, 0L);
     }
+    transfer.set(CURLOPT_CAINFO, nullptr);
   } else if (!endpoint.authority_pem.empty()) {
-    transfer.set_pem(CURLOPT_CAINFO_BLOB, endpoint.authority_pem);
+    transfer.set_authority(CURLOPT_CAINFO_BLOB, CURLOPT_CAINFO, endpoint.authority_pem);
     if (endpoint.proxy && endpoint.proxy->scheme == "https") {
-      transfer.set_pem(CURLOPT_PROXY_CAINFO_BLOB, endpoint.authority_pem);
+      transfer.set_authority(CURLOPT_PROXY_CAINFO_BLOB, CURLOPT_PROXY_CAINFO, endpoint.authority_pem);
     }
   }
   if (endpoint.insecure || !endpoint.authority_pem.empty()) {
-    transfer.set(CURLOPT_CAINFO, nullptr);
     transfer.set(CURLOPT_CAPATH, nullptr);
   } else {
     if (const std::string file = environment("SSL_CERT_FILE"); !file.empty())
@@ -207,7 +222,7 @@ void HttpClient::start(HttpGet get, const Credential& credential) {
   transfer.set_list(CURLOPT_HTTPHEADER, headers);
   transfer.set(CURLOPT_USERAGENT, "kubectl-why-pending/" WHY_PENDING_VERSION);
   transfer.set(CURLOPT_NOSIGNAL, 1L);
-  transfer.set(CURLOPT_TIMEOUT_MS, static_cast<long>(endpoint.request_timeout.count()));
+  if (!transfer.get.endless) transfer.set(CURLOPT_TIMEOUT_MS, static_cast<long>(endpoint.request_timeout.count()));
   if (transfer.get.gzip) transfer.set(CURLOPT_ACCEPT_ENCODING, "gzip");
   // Requests share one HTTP/2 connection, and so one handshake. But its framing slows a server that sends at full
   // speed, so a large uncompressed reply gets a connection of its own (docs/performance.md).
@@ -224,7 +239,13 @@ void HttpClient::start(HttpGet get, const Credential& credential) {
   curl_multi_add_handle(state_->multi.get(), transfer.handle.get());
 }
 
-bool HttpClient::idle() const { return state_->transfers.empty(); }
+void HttpClient::cancel(const void* owner) {
+  const auto transfer =
+      std::ranges::find(state_->transfers, owner, [](const Transfer& each) { return each.get.owner; });
+  if (transfer == state_->transfers.end()) return;
+  curl_multi_remove_handle(state_->multi.get(), transfer->handle.get());
+  state_->transfers.erase(transfer);
+}
 
 void HttpClient::poll(std::chrono::milliseconds wait) {
   int running = 0;

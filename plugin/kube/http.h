@@ -40,10 +40,12 @@ struct HttpResult {
 };
 
 struct HttpGet {
-  std::string target;  // Path and query, the server's prefix included.
+  const void* owner = nullptr;  // Names it to cancel().
+  std::string target;           // Path and query, the server's prefix included.
   std::vector<std::string> headers;
   bool gzip = false;
-  bool bulk = false;  // A reply of many megabytes is expected.
+  bool bulk = false;     // A reply of many megabytes is expected.
+  bool endless = false;  // A stream, to which --request-timeout does not apply.
   std::chrono::milliseconds patience{0};
   std::function<void(const HttpHead&, std::string_view)> on_body;
   std::function<void(const HttpResult&)> on_done;
@@ -60,7 +62,8 @@ class HttpClient {
   // Throws UserError if a header holds a line break.
   void start(HttpGet get, const Credential& credential);
 
-  bool idle() const;
+  // Ends a transfer without a word to its callbacks. Not to be called from one of them.
+  void cancel(const void* owner);
 
   // Moves the transfers on and calls their callbacks, waiting at most `wait` for the network.
   void poll(std::chrono::milliseconds wait);

@@ -1,6 +1,6 @@
 #include "plugin/kube/kuberc.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "plugin/kube/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "plugin/os/strings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

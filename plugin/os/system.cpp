@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -68,8 +68,14 @@ int terminal_width() {
   return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-void write_stdout(std::string_view text) {
-  if (write_all(STDOUT_FILENO, text) || errno == EPIPE) return;
+int terminal_height() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_row : 0;
+}
+
+bool write_stdout(std::string_view text) {
+  if (write_all(STDOUT_FILENO, text)) return true;
+  if (errno == EPIPE) return false;
   throw UserError(fmt::format("cannot write to standard output: {}", std::strerror(errno)),
                   "send the output somewhere else");
 }
@@ -106,6 +112,15 @@ std::optional<IpAddress> parse_ip_address(const std::string& text) {
   if (inet_pton(AF_INET, text.c_str(), &address[12]) == 1) return address;
   return std::nullopt;
 }
+
+NamelessFile::NamelessFile(std::string_view content) {
+  if (std::FILE* const file = std::tmpfile()) file_.reset(file, [](std::FILE* open) { std::fclose(open); });
+  if (file_ && write_all(fileno(file_.get()), content)) return;
+  throw UserError(fmt::format("cannot make a temporary file: {}", std::strerror(errno)),
+                  "check that /tmp can be written");
+}
+
+std::string NamelessFile::path() const { return fmt::format("/dev/fd/{}", fileno(file_.get())); }
 
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
   struct stat status {};

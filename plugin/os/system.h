@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdio>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,11 +19,12 @@ bool stdin_is_terminal();
 bool stdout_is_terminal();
 bool stderr_is_terminal();
 
-// The columns of the terminal on stdout; 0 if there is none.
+// The columns and rows of the terminal on stdout; 0 if there is none.
 int terminal_width();
+int terminal_height();
 
-// Returns quietly if the reader has gone. Throws UserError on any other failure, such as a full disk.
-void write_stdout(std::string_view text);
+// Returns false if the reader has gone. Throws UserError on any other failure, such as a full disk.
+bool write_stdout(std::string_view text);
 
 // Writes over the status line, if one is showing.
 void write_stderr(std::string_view text);
@@ -38,6 +41,16 @@ std::uint64_t peak_memory();
 // An IPv4 or IPv6 literal in IPv6 form, with IPv4 mapped to ::ffff:a.b.c.d.
 using IpAddress = std::array<std::uint8_t, 16>;
 std::optional<IpAddress> parse_ip_address(const std::string& text);
+
+// A file that has no name in any folder, and so goes with the process however that ends. Throws UserError.
+class NamelessFile {
+ public:
+  explicit NamelessFile(std::string_view content);
+  std::string path() const;  // By which this process can open it.
+
+ private:
+  std::shared_ptr<std::FILE> file_;
+};
 
 // Replaces a file all at once, with mode 0600: until commit(), and if that is never reached, the old one stays.
 // A device or pipe is written to directly. Failures throw UserError. Only one may exist at a time.

@@ -113,14 +113,25 @@ Phrase devices_phrase(const DevicesUnavailable& e) {
   std::string label = e.constraint.empty() ? "too few devices free" : "devices do not agree";
   std::string state =
       fmt::format("{} of the node's {} match ({})", matching.size(), e.stock->present, some_of(matching));
-  if (e.stock->present == 0) {
+  if (e.stock->present == 0 && !e.stock->withheld.empty()) {
+    label = e.stock->withheld[0].is_incomplete() ? "incomplete device pool" : "invalid device pool";
+    state = "none is on offer";
+  } else if (e.stock->present == 0) {
     label = "no devices";
     state = "the node has none";
   } else if (matching.empty()) {
     label = "no matching device";
     state = fmt::format("its selectors turn down all that the node has ({})", some_of(unmatched));
   }
+  if (!e.stock->tainted.empty()) label = "devices barred by a DeviceTaintRule";
   if (!taken.empty()) state += fmt::format("; taken: {}", some_of(taken));
+  for (const auto& [device, rule] : e.stock->tainted)
+    state += fmt::format("; DeviceTaintRule {} taints {} with {}", rule->meta.name, device, rule->spec.taint.key);
+  for (const UnsoundPool& pool : e.stock->withheld) {
+    state += pool.is_incomplete() ? fmt::format("; pool {} is incomplete ({} of {} slices), so it gives out nothing",
+                                                pool.str(), pool.slices, pool.expected_slices)
+                                  : fmt::format("; pool {} lists a device twice, so it gives out nothing", pool.str());
+  }
   if (!e.constraint.empty()) state += fmt::format("; too few of the free ones agree on {}", e.constraint);
   if (e.contested) state += "; the pod's other requests need the same ones";
   return {"devices",

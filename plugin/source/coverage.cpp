@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "explain/model/text.h"
+#include "plugin/source/add_ons.h"
+#include "plugin/source/file_kinds.h"
 
 namespace why {
 namespace {
@@ -16,6 +18,7 @@ int list_count(const Sightings& source, Kind kind) {
 }
 
 bool lacks_namespaces(const Sightings& source) {
+  if (source.stops_within_log) return true;
   const std::set<std::string>& present = source.folder.namespaces;
   switch (source.folder.layout) {
     case Folder::Layout::cluster_info:
@@ -24,6 +27,7 @@ bool lacks_namespaces(const Sightings& source) {
       return std::ranges::any_of(source.namespace_objects, [&](Symbol ns) {
         return !present.contains(ns.str()) && !is_always_empty(ns) && ns != "default";
       });
+    case Folder::Layout::insights:
     case Folder::Layout::plain: break;
   }
   // As a stream, `cluster-info dump` has these lists once for each namespace, of which a cluster has at least four.
@@ -47,10 +51,15 @@ std::optional<Gap> gap_in(const Sightings& source, Kind kind) {
   if (source.outdated.contains(kind)) return Gap{.cause = Gap::Cause::not_served};
   if (source.header) {
     const auto found = source.header->gaps.find(kind);
-    return found == source.header->gaps.end() ? std::nullopt : std::optional(found->second);
+    if (found != source.header->gaps.end()) return found->second;
+    const auto holds = [&](Kind held) { return source.namespaces.contains(held); };
+    return source.header->format > 1 || format_1_covers(kind, holds) ? std::nullopt : std::optional(Gap{});
   }
   if (!source.namespaces.contains(kind) || source.open_lists.contains(kind)) return Gap{};
-  if (info(kind).namespaced && lacks_namespaces(source)) return Gap{.known_namespaces = namespaces_held(source)};
+  // An Insights archive has every node, but of other kinds only what its makers chose.
+  if (source.folder.layout == Folder::Layout::insights && kind != Kind::node) return Gap{};
+  if (info(kind).namespaced && kind != Kind::autoscaler_status && lacks_namespaces(source))
+    return Gap{.known_namespaces = namespaces_held(source)};
   return std::nullopt;
 }
 
@@ -72,7 +81,18 @@ void warn_partial(Cluster& cluster, std::string message) {
 void warn_about(const Sightings& source, Cluster& cluster) {
   for (const std::string& path : source.folder.empty_files)
     warn_partial(cluster, fmt::format("{} is empty, so the dump may be partial", path));
+  for (const SkippedFile& file : source.skipped)
+    cluster.warnings.push_back({"skipped-file", file.cause + "; it is skipped"});
   if (source.header) return;
+  if (source.folder.layout == Folder::Layout::insights && !cluster.knows(Kind::pod)) {
+    warn_partial(cluster,
+                 "the dump is partial: an Insights archive has only some pods, so nodes look emptier than they are");
+  }
+  if (source.stops_within_log) {
+    return warn_partial(cluster, fmt::format("the dump is partial: {} was cut short within a container's log, so it "
+                                             "may lack namespaces, and nodes may look emptier than they are",
+                                             source.path));
+  }
   for (const KindInfo& kind : kinds) {
     if (!source.open_lists.contains(kind.kind) || cluster.knows(kind.kind)) continue;
     warn_partial(cluster,
@@ -85,6 +105,18 @@ void warn_about(const Sightings& source, Cluster& cluster) {
                  fmt::format("the dump is partial: it covers only some namespaces ({}), so nodes look emptier than "
                              "they are; dump all of them, as `kubectl cluster-info dump --all-namespaces` does",
                              some_of(names, 5)));
+  }
+}
+
+// Whatever else holds such a kind, it holds less than all.
+void open_gaps_for_lost_files(const Sightings& source, Cluster& cluster) {
+  std::set<Kind> lost;
+  for (const SkippedFile& file : source.skipped) lost.insert(file.kinds.begin(), file.kinds.end());
+  for (const std::string& path : source.folder.empty_files) {
+    if (const std::optional<Kind> kind = kind_by_file_name(path)) lost.insert(*kind);
+  }
+  for (const Kind kind : lost) {
+    if (kind != Kind::autoscaler_status) cluster.gaps[kind] = {};
   }
 }
 
@@ -112,6 +144,8 @@ void judge_coverage(const std::vector<Sightings>& sources, Cluster& cluster) {
   for (const KindInfo& kind : kinds) {
     if (const auto gap = joint_gap(sources, kind.kind)) cluster.gaps[kind.kind] = *gap;
   }
+  for (const Sightings& source : sources) open_gaps_for_lost_files(source, cluster);
+  close_idle_gaps(cluster);
   const SnapshotHeader* newest = nullptr;
   for (const Sightings& source : sources) {
     warn_about(source, cluster);

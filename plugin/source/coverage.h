@@ -12,6 +12,11 @@
 
 namespace why {
 
+struct SkippedFile {
+  std::string cause;
+  std::set<Kind> kinds;  // That it may have held.
+};
+
 // What one file, or one folder, was seen to hold.
 struct Sightings {
   std::string path;
@@ -23,6 +28,8 @@ struct Sightings {
   std::set<Symbol> namespace_objects;
   std::set<Kind> open_lists;  // Kinds whose last list promises another page.
   std::set<Kind> outdated;    // Kinds with objects in an API version that we cannot read.
+  std::vector<SkippedFile> skipped;
+  bool stops_within_log = false;
 
   void note_list(Kind kind, const ListInfo& list);
 };

@@ -1,6 +1,6 @@
 #include "plugin/source/folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -8,6 +8,7 @@
 #include "plugin/decode/decode_error.h"
 #include "plugin/os/strings.h"
 #include "plugin/os/user_error.h"
+#include "plugin/source/file_kinds.h"
 
 namespace why {
 namespace {
@@ -16,11 +17,6 @@ namespace fs = std::filesystem;
 
 fs::path without_gz(const fs::path& path) {
   return path.extension() == ".gz" ? path.parent_path() / path.stem() : path;
-}
-
-bool has_data_extension(const fs::path& path) {
-  const std::string extension = ascii_lower(without_gz(path).extension().string());
-  return extension == ".json" || extension == ".yaml" || extension == ".yml";
 }
 
 // A container may log anything, Kubernetes objects included.
@@ -41,6 +37,7 @@ Content sniff(const fs::path& path) {
   const std::string_view text = trim(head);
   if (text.empty()) return Content::nothing;
   const auto has = [&](const char* part) { return head.find(part) != std::string::npos; };
+  if (kind_in_insights(path) && has("\"metadata\"")) return Content::objects;
   if (text.starts_with('{') || text.starts_with('[')) {
     return has("\"apiVersion\"") || has("\"kind\"") || has("\"items\"") || has("kind:") ? Content::objects
                                                                                         : Content::other;
@@ -58,7 +55,9 @@ void note_layout(const fs::path& path, Folder& folder) {
     folder.layout = layout;
     folder.namespaces.insert(ns);
   };
-  if (stem == "replication-controllers") {
+  if (kind_in_insights(path) == Kind::node && parent.filename() == "node") {
+    folder.layout = Folder::Layout::insights;
+  } else if (stem == "replication-controllers") {
     note(Folder::Layout::cluster_info, parent.filename().string());
   } else if (parent.filename() == "pods" && parent.parent_path().filename() == "cluster-resources") {
     if (!stem.ends_with("-errors")) note(Folder::Layout::support_bundle, stem);
@@ -71,6 +70,11 @@ void note_layout(const fs::path& path, Folder& folder) {
 }
 
 }  // namespace
+
+bool has_data_extension(const fs::path& path) {
+  const std::string extension = ascii_lower(without_gz(path).extension().string());
+  return extension == ".json" || extension == ".yaml" || extension == ".yml";
+}
 
 Folder scan_folder(const fs::path& root) try {
   Folder folder;

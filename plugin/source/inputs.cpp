@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <new>
 
-#include "plugin/kube/api_client.h"
 #include "plugin/os/user_error.h"
-#include "plugin/source/files.h"
+#include "plugin/source/dumps.h"
 #include "plugin/source/live.h"
+#include "plugin/source/manifests.h"
 #include "plugin/source/scheduler_config_file.h"
 #include "plugin/source/snapshot_format.h"
 
@@ -33,11 +33,14 @@ std::vector<std::string> pinning_flags(const KubeFlags& flags, const Connection&
   return words;
 }
 
-void complete_question(const Sources& sources, Symbol ns, Question& question) {
+// Returns the types that the manifest uses.
+std::vector<UsedType> complete_question(const Sources& sources, Symbol ns, Question& question) {
   question.ns = ns;
-  if (sources.manifests.empty()) return;
+  if (sources.manifests.empty()) return {};
+  Manifests read = read_manifests(sources.manifests, ns);
+  question.unjudged = std::move(read.unjudged);
   std::size_t scalable = 0;
-  question.manifest.emplace(read_manifests(sources.manifests, ns)).for_each_table([&]<class T>(const Table<T>& table) {
+  question.manifest.emplace(std::move(read.objects)).for_each_table([&]<class T>(const Table<T>& table) {
     scalable += is_scalable(T::kind) ? table.sorted.size() : 0;
   });
   if (question.replicas && scalable != 1) {
@@ -46,42 +49,48 @@ void complete_question(const Sources& sources, Symbol ns, Question& question) {
                     scalable),
         "write the number into the file instead");
   }
+  return std::move(read.types);
 }
 
-void load_from_files(const Sources& sources, Inputs& inputs) {
-  const std::string& flag = sources.kube.namespace_name;
-  complete_question(sources, flag.empty() ? "default" : flag, inputs.question);
-  inputs.cluster = read_snapshots(sources.snapshots, inputs.question.ns);
+Scrutiny scrutiny_for(const Sources& sources) {
+  return sources.manifests.empty() && sources.save_snapshot.empty() ? Scrutiny::fields : Scrutiny::templates;
 }
 
-void load_from_server(const Sources& sources, Inputs& inputs) {
-  const Connection connection = resolve_connection(sources.kube);
-  complete_question(sources, connection.namespace_name, inputs.question);
+void load_from_server(const Sources& sources, const Connection& connection, Inputs& inputs) {
   inputs.context = connection.context;
   inputs.kubectl_flags = pinning_flags(sources.kube, connection);
-
   const bool stdin_is_free = std::ranges::count(sources.manifests, "-") == 0 && sources.scheduler_config != "-";
-  inputs.client = std::make_shared<ApiClient>(connection, credential_source(connection, sources.kube, stdin_is_free),
-                                              sources.kube.verbosity);
+  inputs.live.reset(
+      new LiveSource{{connection, credential_source(connection, sources.kube, stdin_is_free), sources.kube.verbosity},
+                     scrutiny_for(sources)});
   // A snapshot may be asked other questions later, so it gets every kind.
   inputs.cluster =
-      read_live(*inputs.client, inputs.question, sources.save_snapshot.empty() ? Extent::needed : Extent::everything);
+      inputs.live->read(inputs.question, sources.save_snapshot.empty() ? Extent::needed : Extent::everything);
 }
 
 }  // namespace
 
 bool Inputs::read_more(const std::set<Kind>& missed) {
-  return client != nullptr && read_skipped(*client, question, missed, cluster);
+  return live != nullptr && live->read_skipped(question, missed, cluster);
 }
 
-bool Inputs::server_warned() const { return client != nullptr && client->server_warned(); }
+bool Inputs::server_warned() const { return live != nullptr && live->client.server_warned(); }
 
 Inputs load_inputs(const Sources& sources, Question question) try {
   Inputs inputs{.question = std::move(question)};
   if (!sources.scheduler_config.empty())
     inputs.scheduler_configuration = read_scheduler_config(sources.scheduler_config);
-  sources.snapshots.empty() ? load_from_server(sources, inputs) : load_from_files(sources, inputs);
+  const std::optional<Connection> connection =
+      sources.snapshots.empty() ? std::optional(resolve_connection(sources.kube)) : std::nullopt;
+  const std::string& ns = connection ? connection->namespace_name : sources.kube.namespace_name;
+  const std::vector<UsedType> types = complete_question(sources, ns.empty() ? "default" : ns, inputs.question);
+  if (connection) {
+    load_from_server(sources, *connection, inputs);
+  } else {
+    inputs.cluster = read_snapshots(sources.snapshots, inputs.question.ns, scrutiny_for(sources));
+  }
   if (!sources.kubernetes_version.empty()) inputs.cluster.kubernetes_version = sources.kubernetes_version;
+  require_served(types, inputs.cluster);
   if (!sources.save_snapshot.empty()) save_snapshot(inputs.cluster, sources.save_snapshot);
   if (const auto& manifest = inputs.question.manifest) {
     inputs.cluster.warnings.insert(inputs.cluster.warnings.end(), manifest->warnings.begin(), manifest->warnings.end());

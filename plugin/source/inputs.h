@@ -11,7 +11,7 @@
 
 namespace why {
 
-class ApiClient;
+struct LiveSource;
 
 struct Inputs {
   Cluster cluster;  // Finished.
@@ -22,7 +22,7 @@ struct Inputs {
   // The words that aim a printed command at the same cluster, as the same user. Never a credential; not shell-quoted.
   std::vector<std::string> kubectl_flags;
 
-  std::shared_ptr<ApiClient> client;  // Null for files.
+  std::shared_ptr<LiveSource> live;  // Null for files.
 
   // Reads those of the `missed` kinds that were skipped, and returns whether there were any. Throws UserError.
   bool read_more(const std::set<Kind>& missed);

@@ -24,14 +24,14 @@ std::shared_ptr<ListRead> ListRead::create(ApiClient& client, DecodeContext& con
   return std::shared_ptr<ListRead>(new ListRead(client, context, std::move(scope)));
 }
 
-std::string ListRead::collection_path() const {
-  const KindInfo& kind = info(scope_.kind);
-  const std::string_view version = scope_.api_version.empty() ? kind.api_version : scope_.api_version;
-  const std::string ns = scope_.ns.empty() ? "" : fmt::format("namespaces/{}/", percent_encode(scope_.ns));
-  return fmt::format("/{}/{}/{}{}", version == "v1" ? "api" : "apis", version, ns, kind.plural);
+std::string ListRead::Scope::collection_path() const {
+  const std::string_view version = api_version.empty() ? info(kind).api_version : api_version;
+  return fmt::format("/{}/{}/{}{}", version == "v1" ? "api" : "apis", version,
+                     ns.empty() ? "" : fmt::format("namespaces/{}/", percent_encode(ns)), info(kind).plural);
 }
 
 void ListRead::read_all() {
+  if (!scope_.name.empty()) return read_object();
   read_first_page(first_page_size, [](ListRead& list) { list.read_rest(); });
 }
 
@@ -53,21 +53,21 @@ void ListRead::read_rest() {
 }
 
 void ListRead::read_cached(std::function<void()> instead) {
-  ApiRequest cached = request(collection_path() + "?resourceVersion=0", [this] { read_rest(); });
+  ApiRequest cached = request(scope_.collection_path() + "?resourceVersion=0", [this] { read_rest(); });
   cached.bulk = true;
   cached.fall_back = std::move(instead);
   client_.get(std::move(cached));
 }
 
-void ListRead::read_object(Symbol name) {
-  expects_object_ = true;
-  ApiRequest one = request(fmt::format("{}/{}", collection_path(), percent_encode(name)), [this] { on_done(*this); });
+void ListRead::read_object() {
+  ApiRequest one =
+      request(fmt::format("{}/{}", scope_.collection_path(), percent_encode(scope_.name)), [this] { on_done(*this); });
   one.accepts_protobuf = false;
   client_.get(std::move(one));
 }
 
 ApiRequest ListRead::page_request(int size, std::function<void()> after_page) {
-  std::string path = fmt::format("{}?limit={}", collection_path(), size);
+  std::string path = fmt::format("{}?limit={}", scope_.collection_path(), size);
   if (!scope_.field_selector.empty()) path += "&fieldSelector=" + percent_encode(scope_.field_selector);
   if (!page_.continue_token.empty()) path += "&continue=" + percent_encode(page_.continue_token);
   ApiRequest page = request(std::move(path), std::move(after_page));
@@ -80,13 +80,15 @@ ApiRequest ListRead::request(std::string path, std::function<void()> after_page)
   return {.path = std::move(path),
           .what = std::string(info(scope_.kind).plural),
           .accepts_protobuf = has_protobuf_form(scope_.kind),
+          .effort = scope_.effort,
           .open =
               [self = shared_from_this(), size_before = objects_->size(),
                after_page = std::move(after_page)](bool protobuf) {
                 self->objects_->truncate(size_before);
                 return self->open_page(protobuf, after_page);
               },
-          .handle_refusal = [this](int status, const std::string&) { return handle_refusal(status); }};
+          .handle_refusal = [this](int status, const std::string&) { return handle_refusal(status); },
+          .on_lost = on_lost};
 }
 
 BodyReader ListRead::open_page(bool protobuf, const std::function<void()>& after_page) {
@@ -95,8 +97,8 @@ BodyReader ListRead::open_page(bool protobuf, const std::function<void()>& after
   };
   const auto accept = [this, after_page](const ListInfo& page) {
     const std::string expected = fmt::format("{}List", info(scope_.kind).name);
-    if (expects_object_ ? objects_->size() != 1 : page.type.kind != expected) {
-      throw DecodeError(fmt::format("the reply is not a {}", expects_object_ ? info(scope_.kind).name : expected));
+    if (!scope_.name.empty() ? objects_->size() != 1 : page.type.kind != expected) {
+      throw DecodeError(fmt::format("the reply is not a {}", !scope_.name.empty() ? info(scope_.kind).name : expected));
     }
     page_ = page;
     after_page();
@@ -109,6 +111,7 @@ BodyReader ListRead::open_page(bool protobuf, const std::function<void()>& after
   const auto page = std::make_shared<ListInfo>();
   const auto take = [this, note](const ObjectType& type, JsonCursor& cursor) {
     if (type.kind != info(scope_.kind).name) return false;
+    if (scope_.kind == Kind::autoscaler_status && !is_autoscaler_status(cursor)) return false;
     note(objects_->add_json(cursor));
     return true;
   };
@@ -141,7 +144,7 @@ void ListRead::restart() {
   objects_->truncate(0);
   page_ = {};
   if (restarts_ < most_restarts) return read_all();
-  ApiRequest whole = request(collection_path(), [this] { read_rest(); });  // One reply needs no token.
+  ApiRequest whole = request(scope_.collection_path(), [this] { read_rest(); });  // One reply needs no token.
   whole.bulk = true;
   client_.get(std::move(whole));
 }

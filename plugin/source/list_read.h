@@ -17,6 +17,10 @@ class ListRead : public std::enable_shared_from_this<ListRead> {
     Symbol ns;                // Empty for the whole cluster.
     std::string api_version;  // Empty for the kind's usual one.
     std::string field_selector;
+    Symbol name;  // To get one object, which takes the verb `get` rather than `list`.
+    Effort effort = Effort::full;
+
+    std::string collection_path() const;
   };
 
   // Called when the list is whole.
@@ -24,6 +28,9 @@ class ListRead : public std::enable_shared_from_this<ListRead> {
 
   // Called on a 403 or 404. Unless it returns true, the run ends with that error.
   std::function<bool(int status)> on_refused;
+
+  // Below full effort, called when the read is given up.
+  std::function<void(const UserError&)> on_lost;
 
   static std::shared_ptr<ListRead> create(ApiClient& client, DecodeContext& context, Scope scope);
 
@@ -37,9 +44,6 @@ class ListRead : public std::enable_shared_from_this<ListRead> {
   // Reads the server's cache, which may lag, in one reply. If that fails to come, calls `instead`.
   void read_cached(std::function<void()> instead);
 
-  // Gets one object, which takes the verb `get` rather than `list`.
-  void read_object(Symbol name);
-
   ObjectBatch& objects() { return *objects_; }
   const ListInfo& last_page() const { return page_; }
   std::uint64_t newest_object_version() const { return newest_object_version_; }
@@ -47,7 +51,7 @@ class ListRead : public std::enable_shared_from_this<ListRead> {
  private:
   ListRead(ApiClient& client, DecodeContext& context, Scope scope);
 
-  std::string collection_path() const;
+  void read_object();
   ApiRequest request(std::string path, std::function<void()> after_page);
   ApiRequest page_request(int size, std::function<void()> after_page);
   BodyReader open_page(bool protobuf, const std::function<void()>& after_page);
@@ -59,7 +63,6 @@ class ListRead : public std::enable_shared_from_this<ListRead> {
   Scope scope_;
   std::unique_ptr<ObjectBatch> objects_;
   ListInfo page_;
-  bool expects_object_ = false;
   int restarts_ = 0;
   int pages_without_items_ = 0;
   std::uint64_t newest_object_version_ = 0;

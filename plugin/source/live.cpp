@@ -4,17 +4,30 @@
 #include "plugin/kube/settings.h"
 #include "plugin/os/strings.h"
 #include "plugin/os/user_error.h"
-#include "plugin/source/list_read.h"
+#include "plugin/source/add_ons.h"
 #include "plugin/source/pod_read.h"
 #include "plugin/source/progress.h"
 
 namespace why {
 namespace {
 
+// The names under which a server may have a kind, the preferred one first.
+std::vector<std::string> api_versions_of(Kind kind) {
+  const std::string usual(info(kind).api_version);
+  if (usual == "resource.k8s.io/v1") return {usual, "resource.k8s.io/v1beta2"};
+  if (usual.starts_with("kueue.x-k8s.io/")) return {"kueue.x-k8s.io/v1beta2", "kueue.x-k8s.io/v1beta1"};
+  return {usual};
+}
+
 class LiveReader {
  public:
-  LiveReader(ApiClient& client, const Question& question, Cluster& cluster)
-      : client_(client), question_(question), namespaces_(namespaces_in_question(question)), cluster_(cluster) {}
+  LiveReader(LiveSource& source, const Question& question, Cluster& cluster)
+      : client_(source.client),
+        listed_(source.listed),
+        question_(question),
+        namespaces_(namespaces_in_question(question)),
+        cluster_(cluster),
+        context_(source.scrutiny) {}
 
   void read(Extent extent) {
     for (const KindInfo& kind : kinds) cluster_.gaps[kind.kind].cause = Gap::Cause::not_needed;
@@ -24,7 +37,16 @@ class LiveReader {
   }
 
   void run(const std::vector<Need>& needs) {
-    for (const Need& need : needs) need.everywhere ? read_everywhere({need.kind}) : read_in_namespaces(need.kind);
+    for (const Need& need : needs) {
+      if (need.kind == Kind::pod_usage) {
+        read_usage(need.everywhere);
+      } else if (need.kind == Kind::autoscaler_status) {
+        read_autoscaler_status();
+      } else {
+        const ListRead::Scope scope = scope_of(need.kind);
+        need.everywhere ? read_everywhere(scope) : read_in_namespaces(scope);
+      }
+    }
     client_.run([this] { progress_.update(client_.bytes_received()); });
   }
 
@@ -58,17 +80,36 @@ class LiveReader {
                  }});
   }
 
-  void read_everywhere(const ListRead::Scope& scope) {
-    const Kind kind = scope.kind;
-    const auto list = ListRead::create(client_, context_, scope);
-    list->on_done = [this, kind](ListRead& done) {
+  bool is_asked_about(Kind kind) const { return std::ranges::count(question_.targets, kind, &Target::kind) != 0; }
+
+  // An answer can do without the later kinds, unless it is about one.
+  ListRead::Scope scope_of(Kind kind) const {
+    const bool is_needed = info(kind).origin == KindOrigin::first_release || is_asked_about(kind);
+    return {
+        .kind = kind, .api_version = api_versions_of(kind).front(), .effort = is_needed ? Effort::full : Effort::some};
+  }
+
+  // A read whose objects go into the cluster; `then` follows.
+  std::shared_ptr<ListRead> list_of(const ListRead::Scope& scope, std::function<void()> then) {
+    auto list = ListRead::create(client_, context_, scope);
+    list->on_done = [this, scope, then = std::move(then)](ListRead& done) {
       done.objects().move_into(cluster_);
-      cluster_.gaps.erase(kind);
+      listed_.push_back({scope, done.last_page().resource_version});
+      then();
     };
+    list->on_lost = [this, kind = scope.kind](const UserError& error) {
+      cluster_.gaps[kind].cause = Gap::Cause::not_served;
+      cluster_.warnings.push_back({"unread-kind", error.what()});
+    };
+    return list;
+  }
+
+  void read_everywhere(const ListRead::Scope& scope) {
+    const auto list = list_of(scope, [this, kind = scope.kind] { cluster_.gaps.erase(kind); });
     list->on_refused = [this, scope](int status) {
-      return status == 404 ? note_not_served(scope) : note_forbidden(scope.kind);
+      return status == 404 ? note_not_served(scope) : note_forbidden(scope);
     };
-    if (kind == Kind::pod) {
+    if (scope.kind == Kind::pod) {
       pods_.emplace(client_, context_, question_, list);
     } else {
       list->read_all();
@@ -78,49 +119,79 @@ class LiveReader {
   bool note_not_served(ListRead::Scope scope) {
     if (scope.kind == Kind::pod || scope.kind == Kind::node) return false;
     cluster_.gaps[scope.kind].cause = Gap::Cause::not_served;
-    if (info(scope.kind).api_version == "resource.k8s.io/v1" && scope.api_version.empty()) {
-      scope.api_version = "resource.k8s.io/v1beta2";  // Kubernetes 1.33 has the same shape under this name.
-      read_everywhere(scope);
+    if (const std::string last = api_versions_of(scope.kind).back(); scope.api_version != last) {
+      scope.api_version = last;
+      scope.ns.empty() ? read_everywhere(scope) : read_in_namespace(scope);
+    } else if (info(scope.kind).origin != KindOrigin::first_release) {
+      cluster_.gaps.erase(scope.kind);
     }
     return true;
   }
 
-  bool note_forbidden(Kind kind) {
-    if (kind == Kind::pod && question_.all_namespaces) return false;
-    cluster_.gaps[kind].cause = Gap::Cause::forbidden;
-    info(kind).namespaced ? read_in_namespaces(kind) : read_named(kind);
+  bool note_forbidden(const ListRead::Scope& scope) {
+    if (scope.kind == Kind::pod && question_.all_namespaces) return false;
+    cluster_.gaps[scope.kind].cause = Gap::Cause::forbidden;
+    info(scope.kind).namespaced ? read_in_namespaces(scope) : read_named(scope.kind);
     return true;
   }
 
-  void read_in_namespaces(Kind kind) {
+  void read_in_namespaces(ListRead::Scope scope) {
     for (const Symbol ns : namespaces_) {
-      const auto list = ListRead::create(client_, context_, {kind, ns});
-      list->on_done = [this, kind, ns](ListRead& done) {
-        done.objects().move_into(cluster_);
-        cluster_.gaps[kind].known_namespaces.insert(ns);
-      };
-      list->on_refused = [this, kind, ns](int status) {
-        cluster_.gaps[kind].cause = status == 403 ? Gap::Cause::forbidden : Gap::Cause::not_served;
-        if (ns == question_.ns) read_named(kind);
-        return kind != Kind::pod || !question_.targets.empty() || question_.manifest.has_value();
-      };
-      list->read_all();
+      scope.ns = ns;
+      read_in_namespace(scope);
     }
+  }
+
+  void read_in_namespace(const ListRead::Scope& scope) {
+    const Kind kind = scope.kind;
+    const auto list = list_of(scope, [this, kind, ns = scope.ns] { cluster_.gaps[kind].known_namespaces.insert(ns); });
+    list->on_refused = [this, kind, scope](int status) {
+      if (status == 404 && kind != Kind::pod) return note_not_served(scope);
+      cluster_.gaps[kind].cause = status == 403 ? Gap::Cause::forbidden : Gap::Cause::not_served;
+      if (scope.ns == question_.ns) read_named(kind);
+      return kind != Kind::pod || !question_.targets.empty() || question_.manifest.has_value();
+    };
+    list->read_all();
   }
 
   // For a user who may get what was named, but not list its kind.
   void read_named(Kind kind) {
     for (const Target& target : question_.targets) {
       if (target.kind != kind) continue;
-      const Symbol ns = info(kind).namespaced ? question_.ns : Symbol();
-      const auto object = ListRead::create(client_, context_, {kind, ns});
-      object->on_done = [this](ListRead& done) { done.objects().move_into(cluster_); };
+      const auto object =
+          list_of({.kind = kind, .ns = info(kind).namespaced ? question_.ns : Symbol(), .name = target.name}, [] {});
       object->on_refused = [](int status) { return status == 404; };
-      object->read_object(target.name);
+      object->read_all();
+    }
+  }
+
+  void read_autoscaler_status() {
+    const auto object = list_of({.kind = Kind::autoscaler_status,
+                                 .ns = autoscaler_status_namespace,
+                                 .name = autoscaler_status_name,
+                                 .effort = Effort::some},
+                                [this] { cluster_.gaps.erase(Kind::autoscaler_status); });
+    object->on_refused = [this](int status) {
+      cluster_.gaps[Kind::autoscaler_status].cause = Gap::Cause::forbidden;
+      if (status == 404) cluster_.gaps.erase(Kind::autoscaler_status);
+      return true;
+    };
+    object->read_all();
+  }
+
+  // Samples are a bonus: those that do not come in time are never missed.
+  void read_usage(bool everywhere) {
+    cluster_.gaps.erase(Kind::pod_usage);
+    for (const Symbol ns : everywhere ? std::set{Symbol()} : namespaces_) {
+      const auto list =
+          ListRead::create(client_, context_, {.kind = Kind::pod_usage, .ns = ns, .effort = Effort::in_passing});
+      list->on_done = [this](ListRead& done) { done.objects().move_into(cluster_); };
+      list->read_all();
     }
   }
 
   ApiClient& client_;
+  std::vector<Listed>& listed_;
   const Question& question_;
   std::set<Symbol> namespaces_;
   Cluster& cluster_;
@@ -131,19 +202,21 @@ class LiveReader {
 
 }  // namespace
 
-Cluster read_live(ApiClient& client, const Question& question, Extent extent) {
+Cluster LiveSource::read(const Question& question, Extent extent) {
   Cluster cluster;
-  LiveReader(client, question, cluster).read(extent);
+  LiveReader(*this, question, cluster).read(extent);
   cluster.observed_at = {client.server_time()};
   cluster.finish();
+  close_idle_gaps(cluster);
   return cluster;
 }
 
-bool read_skipped(ApiClient& client, const Question& question, const std::set<Kind>& missed, Cluster& cluster) {
+bool LiveSource::read_skipped(const Question& question, const std::set<Kind>& missed, Cluster& cluster) {
   const std::vector<Need> needs = late_needs(missed, cluster);
   if (needs.empty()) return false;
-  LiveReader(client, question, cluster).run(needs);
+  LiveReader(*this, question, cluster).run(needs);
   cluster.finish();
+  close_idle_gaps(cluster);
   return true;
 }
 

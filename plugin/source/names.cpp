@@ -2,7 +2,7 @@
 
 #include "plugin/os/strings.h"
 #include "plugin/os/user_error.h"
-#include "plugin/source/files.h"
+#include "plugin/source/dumps.h"
 #include "plugin/source/list_read.h"
 
 namespace why {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "plugin/decode/scrutiny.h"
+#include "plugin/source/add_ons.h"
+
 namespace why {
 namespace {
 
@@ -13,8 +16,19 @@ constexpr auto volume_needs = std::to_array<Need>({{Kind::volume_claim},
                                                    {Kind::csi_driver},
                                                    {Kind::storage_capacity},
                                                    {Kind::volume_attachment}});
-constexpr auto device_needs = std::to_array<Need>(
-    {{Kind::resource_claim}, {Kind::resource_claim_template}, {Kind::device_class}, {Kind::resource_slice}});
+constexpr auto device_needs = std::to_array<Need>({{Kind::resource_claim},
+                                                   {Kind::resource_claim_template},
+                                                   {Kind::device_class},
+                                                   {Kind::resource_slice},
+                                                   {Kind::device_taint_rule}});
+constexpr auto rollout_needs = std::to_array<Need>({{Kind::rollout}});
+constexpr auto karpenter_needs = std::to_array<Need>({{Kind::node_pool}, {Kind::node_claim}});
+constexpr auto autoscaler_needs = std::to_array<Need>({{Kind::autoscaler_status}});
+constexpr auto queue_needs = std::to_array<Need>({{Kind::cluster_queue}, {Kind::local_queue}, {Kind::queued_workload}});
+
+// Kinds that are read together.
+using NeedGroup = std::span<const Need>;
+constexpr std::array<NeedGroup, 4> add_on_groups{rollout_needs, karpenter_needs, autoscaler_needs, queue_needs};
 
 struct Uses {
   bool volumes = false;
@@ -37,9 +51,9 @@ struct Uses {
     }
   }
 
-  void note(const Workload& workload) {
-    note(workload.spec.pod_template.spec);
-    volumes = volumes || !workload.spec.claim_templates.empty();
+  void note(const WorkloadSpec& spec) {
+    note(spec.pod_template.spec);
+    volumes = volumes || !spec.claim_templates.empty();
   }
 };
 
@@ -49,16 +63,21 @@ bool is_named(const Question& question, Kind kind, Symbol name) {
 }
 
 bool spans_namespaces(const Question& question) {
-  return question.all_namespaces ||
+  return question.all_namespaces || question.node_selector || question.lose ||
          std::ranges::any_of(question.targets, [](const Target& target) { return target.kind == Kind::node; });
 }
 
-// Calls `visit(const Workload&, Kind)` for each one, finished or not.
+bool reads_widely(const Question& question) {
+  constexpr std::size_t most_namespaces_read_apart = 3;
+  return spans_namespaces(question) || namespaces_in_question(question).size() > most_namespaces_read_apart;
+}
+
+// Calls `visit(const Metadata&, const WorkloadSpec&, Kind)` for each one, finished or not.
 template <class Visit>
 void for_each_workload(const Cluster& cluster, const Visit& visit) {
   cluster.for_each_table([&]<class T>(const Table<T>& table) {
-    if constexpr (std::is_base_of_v<Workload, T>) {
-      for (const T& workload : table.objects) visit(workload, T::kind);
+    if constexpr (HasPodTemplate<T>) {
+      for (const T& workload : table.objects) visit(workload.meta, workload_spec_of(workload), T::kind);
     }
   });
 }
@@ -78,19 +97,43 @@ Uses uses_in_question(const Question& question, Cluster& cluster) {
     uses.note(pod.spec);
     if (only_pods_named) named.push_back(&pod);
   }
-  for_each_workload(cluster, [&](const Workload& workload, Kind kind) {
-    if (!wide && !namespaces.contains(workload.meta.ns)) return;
-    const auto selected = [&](const Pod* pod) {
-      return workload.spec.selector && workload.spec.selector->matches(*pod->meta.labels);
-    };
+  for_each_workload(cluster, [&](const Metadata& meta, const WorkloadSpec& spec, Kind kind) {
+    if (!wide && !namespaces.contains(meta.ns)) return;
+    const auto selected = [&](const Pod* pod) { return spec.selector && spec.selector->matches(*pod->meta.labels); };
     // A DaemonSet's pods land on any node that a fix adds.
-    if (!only_pods_named || kind == Kind::daemon_set || std::ranges::any_of(named, selected)) uses.note(workload);
+    if (!only_pods_named || kind == Kind::daemon_set || std::ranges::any_of(named, selected)) uses.note(spec);
   });
   if (question.manifest) {
     for (const Pod* pod : question.manifest->all<Pod>()) uses.note(pod->spec);
-    for_each_workload(*question.manifest, [&](const Workload& workload, Kind) { uses.note(workload); });
+    for_each_workload(*question.manifest, [&](const Metadata&, const WorkloadSpec& spec, Kind) { uses.note(spec); });
   }
   return uses;
+}
+
+bool was_skipped(const Cluster& cluster, Kind kind) {
+  return !cluster.knows(kind) && cluster.gaps.at(kind).cause == Gap::Cause::not_needed;
+}
+
+void add_skipped(NeedGroup group, const Cluster& cluster, std::vector<Need>& needs) {
+  std::ranges::copy_if(group, std::back_inserter(needs),
+                       [&](const Need& need) { return was_skipped(cluster, need.kind); });
+}
+
+// Clouds run cluster-autoscaler out of sight, on the pools that these labels mark.
+bool has_managed_pools(Cluster& cluster) {
+  const std::array<Symbol, 3> labels{"cloud.google.com/gke-nodepool", "kubernetes.azure.com/agentpool",
+                                     "eks.amazonaws.com/nodegroup"};
+  return std::ranges::any_of(cluster.table<Node>().objects, [&](const Node& node) {
+    return std::ranges::any_of(labels, [&](Symbol key) { return node.meta.labels->contains(key); });
+  });
+}
+
+// What a pod's neighbours really use matters when it lacks room. In a large cluster that is too much to fetch.
+bool wants_all_usage(const Question& question, Cluster& cluster) {
+  constexpr std::size_t most_pods = 3000;
+  const std::deque<Pod>& pods = cluster.table<Pod>().objects;
+  return !reads_widely(question) && !cluster.table<PodUsage>().objects.empty() && pods.size() <= most_pods &&
+         std::ranges::any_of(pods, [&](const Pod& pod) { return pod.meta.ns == question.ns && !pod.is_bound(); });
 }
 
 }  // namespace
@@ -99,23 +142,27 @@ std::set<Symbol> namespaces_in_question(const Question& question) {
   std::set<Symbol> namespaces{question.ns};
   if (question.manifest) {
     for (const Pod* pod : question.manifest->all<Pod>()) namespaces.insert(pod->meta.ns);
-    for_each_workload(*question.manifest, [&](const Workload& workload, Kind) { namespaces.insert(workload.meta.ns); });
+    for_each_workload(*question.manifest,
+                      [&](const Metadata& meta, const WorkloadSpec&, Kind) { namespaces.insert(meta.ns); });
   }
   return namespaces;
 }
 
 std::vector<Need> first_needs(const Question& question, Extent extent) {
-  constexpr std::size_t most_namespaces_read_apart = 3;
-  const bool wide = extent == Extent::everything || spans_namespaces(question) ||
-                    namespaces_in_question(question).size() > most_namespaces_read_apart;
+  const bool wide = extent == Extent::everything || reads_widely(question);
   std::vector<Need> needs;
   // A victim, or a pod that a fix moves, may be in any namespace, and its controller must be able to replace it.
   for (const Kind kind : {Kind::pod, Kind::node, Kind::namespace_, Kind::priority_class, Kind::runtime_class,
                           Kind::budget, Kind::daemon_set, Kind::deployment, Kind::replica_set, Kind::stateful_set,
-                          Kind::job, Kind::limit_range, Kind::quota}) {
+                          Kind::job, Kind::cron_job, Kind::hpa, Kind::limit_range, Kind::quota}) {
     needs.push_back({kind});
   }
-  for (const Kind kind : {Kind::replication_controller, Kind::service, Kind::event}) needs.push_back({kind, wide});
+  for (const Kind kind : {Kind::replication_controller, Kind::service, Kind::event, Kind::pod_usage})
+    needs.push_back({kind, wide});
+  if (std::ranges::count(question.targets, Kind::rollout, &Target::kind) != 0 ||
+      (question.manifest && !question.manifest->all<Rollout>().empty())) {
+    needs.push_back({Kind::rollout});
+  }
   return needs;
 }
 
@@ -128,17 +175,25 @@ std::vector<Need> further_needs(const Question& question, Extent extent, Cluster
   } else if (uses.extended_resources) {
     needs.push_back({Kind::device_class});
   }
+  for (const NeedGroup group : add_on_groups) {
+    const Kind kind = group.front().kind;
+    const bool may_be_hidden = kind == Kind::autoscaler_status && has_managed_pools(cluster);
+    if (extent == Extent::everything || may_be_hidden || shows_add_on(cluster, kind))
+      add_skipped(group, cluster, needs);
+  }
+  if (extent != Extent::everything && wants_all_usage(question, cluster)) needs.push_back({Kind::pod_usage});
   return needs;
 }
 
 std::vector<Need> late_needs(const std::set<Kind>& missed, const Cluster& cluster) {
-  const auto was_skipped = [&](const Need& need) {
-    return !cluster.knows(need.kind) && cluster.gaps.at(need.kind).cause == Gap::Cause::not_needed;
+  const auto is_wanted = [&](const Need& need) {
+    return missed.contains(need.kind) && was_skipped(cluster, need.kind);
   };
-  const auto is_wanted = [&](const Need& need) { return missed.contains(need.kind) && was_skipped(need); };
+  std::vector<NeedGroup> groups{volume_needs, device_needs};
+  groups.insert(groups.end(), add_on_groups.begin(), add_on_groups.end());
   std::vector<Need> needs;
-  for (const std::span<const Need> group : {std::span<const Need>(volume_needs), std::span<const Need>(device_needs)}) {
-    if (std::ranges::any_of(group, is_wanted)) std::ranges::copy_if(group, std::back_inserter(needs), was_skipped);
+  for (const NeedGroup group : groups) {
+    if (std::ranges::any_of(group, is_wanted)) add_skipped(group, cluster, needs);
   }
   return needs;
 }

@@ -21,11 +21,12 @@ std::set<Symbol> namespaces_in_question(const Question& question);
 // What can be asked for at once.
 std::vector<Need> first_needs(const Question& question, Extent extent);
 
-// The volume and device kinds, if a pod in question uses them. `cluster` holds the first needs and is not finished.
+// The kinds of volumes, devices and add-ons that the cluster shows to matter. `cluster` holds the first needs and is
+// not finished.
 std::vector<Need> further_needs(const Question& question, Extent extent, Cluster& cluster);
 
-// The same kinds, if they were skipped and an answer `missed` them: a victim, or a pod that a fix moves, may have
-// claims.
+// The kinds that were skipped and that an answer `missed`, each with those that go with it: a victim, or a pod that a
+// fix moves, may have claims.
 std::vector<Need> late_needs(const std::set<Kind>& missed, const Cluster& cluster);
 
 }  // namespace why

@@ -1,6 +1,6 @@
 #include "plugin/source/progress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plugin/os/strings.h"
 #include "plugin/os/system.h"

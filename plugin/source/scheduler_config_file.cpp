@@ -4,6 +4,7 @@
 #include "plugin/decode/json_decoder.h"
 #include "plugin/os/strings.h"
 #include "plugin/os/user_error.h"
+#include "plugin/source/scheduler_config_check.h"
 
 namespace why {
 
@@ -21,7 +22,10 @@ SchedulerConfiguration read_scheduler_config(const std::string& path) {
       throw DecodeError("its apiVersion is not kubescheduler.config.k8s.io/v1");
     }
     SchedulerConfiguration configuration;
+    const std::string_view json = cursor.skip();
+    cursor.rewind(json);
     JsonDecoder(cursor, context).read(configuration);
+    check_scheduler_config(configuration, json);
     found = std::move(configuration);
     return true;
   };

@@ -4,12 +4,14 @@
 
 #include "explain/model/json_text.h"
 #include "plugin/decode/json_decoder.h"
+#include "plugin/decode/scrutiny.h"
 #include "plugin/os/system.h"
+#include "plugin/source/add_ons.h"
 
 namespace why {
 namespace {
 
-constexpr std::int32_t snapshot_format = 1;
+constexpr std::int32_t snapshot_format = 2;
 
 constexpr std::array<std::pair<Gap::Cause, std::string_view>, 4> cause_names{
     {{Gap::Cause::forbidden, "forbidden"},
@@ -73,9 +75,24 @@ Stored read_stored(std::string_view json) {
 }
 
 StoredHeader stored_header(const Cluster& cluster) {
-  StoredHeader header{snapshot_format, cluster.kubernetes_version, cluster.observed_at};
+  std::set<Kind> held;
+  cluster.for_each_table([&]<class T>(const Table<T>& table) {
+    if (!table.sorted.empty()) held.insert(T::kind);
+  });
+  const auto is_covered = [&](Kind kind) {
+    return format_1_covers(kind, [&](Kind each) { return held.contains(each); });
+  };
+  const auto would_seem_unread = [&](const KindInfo& kind) {
+    return cluster.knows(kind.kind) && !is_covered(kind.kind) &&
+           (kind.origin != KindOrigin::add_on || shows_add_on(cluster, kind.kind));
+  };
+  StoredHeader header{std::ranges::any_of(kinds, would_seem_unread) ? 2 : 1, cluster.kubernetes_version,
+                      cluster.observed_at};
   std::vector<Symbol>& unread = header.unread.emplace();
   for (const auto& [kind, gap] : cluster.gaps) {
+    const bool is_implied = header.format == 1 && !is_covered(kind) && gap.cause == Gap::Cause::not_in_files &&
+                            gap.known_namespaces.empty();
+    if (is_implied) continue;
     unread.emplace_back(info(kind).name);
     StoredGap& stored = header.unread_details[info(kind).name];
     stored.namespaces.assign(gap.known_namespaces.begin(), gap.known_namespaces.end());
@@ -87,17 +104,29 @@ StoredHeader stored_header(const Cluster& cluster) {
   return header;
 }
 
+template <class T>
+std::string saved_json(const T& object) {
+  std::string json = object_to_json(object);
+  if constexpr (HasPodTemplate<T>) {
+    // Where a digest is not known, a Rollout says so: nothing else shows that its template has lost fields.
+    const Symbol digest = workload_spec_of(object).pod_template.digest;
+    if (!digest.empty() || T::kind == Kind::rollout)
+      json.insert(json.size() - 1, fmt::format(R"(,"{}":{})", saved_digest_key, to_json(digest)));
+  }
+  return json;
+}
+
 }  // namespace
 
 SnapshotHeader read_snapshot_header(std::string_view json) {
   const std::int32_t format = read_stored<StoredFormat>(json).format;
   if (format < 1) throw DecodeError("whyPending.format is missing");
   if (format > snapshot_format) {
-    throw DecodeError(fmt::format("it is a snapshot in format {}, and this program reads format {}; upgrade it", format,
-                                  snapshot_format));
+    throw DecodeError(fmt::format("it is a snapshot in format {}, and this program reads up to format {}; upgrade it",
+                                  format, snapshot_format));
   }
   const auto stored = read_stored<StoredHeader>(json);
-  SnapshotHeader header{stored.kubernetes_version.str(), stored.observed_at};
+  SnapshotHeader header{format, stored.kubernetes_version.str(), stored.observed_at};
   for (const Symbol name : stored.unread.value_or(std::vector<Symbol>{})) {
     const std::optional<Kind> kind = kind_named(name);
     if (!kind) continue;
@@ -120,7 +149,7 @@ void save_snapshot(const Cluster& cluster, const std::string& path) {
   const char* separator = "\n";
   cluster.for_each_table([&](const auto& table) {
     for (const auto* object : table.sorted) {
-      text.append(std::exchange(separator, ",\n")).append(object_to_json(*object));
+      text.append(std::exchange(separator, ",\n")).append(saved_json(*object));
       if (text.size() >= std::size_t{256} * 1024) file.write(std::exchange(text, {}));
     }
   });

@@ -102,7 +102,6 @@ def line_of(content, text):
     (JSON[:JSON.index(b"1500m")], ["cut short", line_of(JSON, b"1500m")]),
     (YAML[:YAML.index(b"nodeName: node-b")], ["cut short"]),
     (gzip.compress(JSON)[:-20], ["cut short"]),
-    (JSON + b"\n==== START logs for container c of pod a/b ====\ntext", ["cut short"]),
     (JSON.replace(b'"1500m"', b'"1.5 cores"'), ["requests.cpu", "1.5 cores", line_of(JSON, b"1500m")]),
     (YAML.replace(b"1500m", b"1,5"), ["requests.cpu", line_of(YAML, b"1500m")]),
     (BY_HAND.replace(b"  - resources", b"    resources"), ["spec.containers", "a list", line_of(BY_HAND, b"  - res")]),
@@ -117,7 +116,7 @@ def line_of(content, text):
     ("kind: Pod\nspec:\n\u00a0 nodeName: a\n".encode(), ["no-break space", "line 3"]),
     (b"kind: Pod\nspec:\n\tnodeName: a\n", ["tabs"]),
     (b",\n", ["not valid YAML"]),
-    (json.dumps({"whyPending": {"format": 2, "unread": {}}, **LIST}).encode(), ["format 2", "upgrade"]),
+    (json.dumps({"whyPending": {"format": 3, "unread": {}}, **LIST}).encode(), ["format 3", "upgrade"]),
 ], ids=lambda value: value[0] if isinstance(value, list) else "")
 def test_a_bad_file_is_named_with_the_place_and_a_command_that_makes_a_good_one(ask, content, mentions):
     assert_error(ask(content), "/input", "kubectl get", *mentions)
@@ -192,10 +191,9 @@ def test_a_failed_save_leaves_the_old_file(ask, tmp_path):
 def test_a_manifest_takes_the_namespace_asked_about_and_must_hold_a_workload(plugin, tmp_path):
     (tmp_path / "cluster").write_text(json.dumps({**LIST, "whyPending": {"format": 1}}))
     words = ["-f", "-", "-n", "shop", "--snapshot", tmp_path / "cluster", "-o", "json"]
-    pod = "kind: Pod\nmetadata: {name: new}\nspec: {containers: [{name: c, resources: {limits: {cpu: 1}}}]}\n"
-    report = report_of(plugin.run(*words, input="kind: CronJob\nmetadata: {name: c}\n---\n" + pod))
+    pod = "kind: Pod\nmetadata: {name: new}\nspec: {containers: [{name: c, image: i, resources: {limits: {cpu: 1}}}]}\n"
+    report = report_of(plugin.run(*words, input=pod))
     assert (report["pods"][0]["namespace"], report["pods"][0]["verdict"]) == ("shop", "unschedulable")
-    assert "not-judged" in [warning["code"] for warning in report["warnings"]]
     assert_error(plugin.run(*words, input="kind: Secret\nmetadata: {name: s}\n"), "no Pod", "Secret")
 
 

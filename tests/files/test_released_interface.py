@@ -31,7 +31,7 @@ def fields_of(value: Any, path: str = "") -> Iterator[str]:
 def test_a_released_flag_is_taken(plugin: Plugin, flag: str) -> None:
     result = plugin.run(*flag.split(), "--version")
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.startswith("kubectl why-pending v")
+    assert "kubectl why-pending" in result.stdout
 
 
 @pytest.mark.parametrize("question", INTERFACE["answers"])

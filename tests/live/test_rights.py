@@ -39,6 +39,8 @@ def test_the_shipped_role_is_exactly_enough(plugin, small_plane, tmp_path):
     assert_right_answer(result)
     assert json.loads((tmp_path / "all.json").read_text())["whyPending"]["unread"] == []
     asked = {line.split("?")[0].rpartition("/")[2] for line in result.stderr.splitlines() if "?limit=" in line}
+    assert "/namespaces/kube-system/configmaps/cluster-autoscaler-status 404" in result.stderr
+    asked.add("configmaps")
     assert asked == {resource for rule in yaml.safe_load(ROLE.read_text())["rules"] for resource in rule["resources"]}
 
 

@@ -49,10 +49,11 @@ std::optional<DeviceGrant> obstacle_in(const ResourceClaim& claim, std::span<con
       const bool wants_all = option.sure.demand->wants_all();
       fewest = std::min(fewest, wants_all ? option.numbers.stock->matching.size() : option.sure.count);
       if (!wants_all) continue;
-      if (!reach.incomplete_pool.empty()) {
+      if (const auto pool = std::ranges::find_if(reach.unsound, &UnsoundPool::is_incomplete);
+          pool != reach.unsound.end()) {
         return aborted(
             fmt::format("claim {}, request {}: asks for all devices, but resource pool {} is currently being updated",
-                        full_name(claim.meta), option.sure.own_name(), reach.incomplete_pool));
+                        full_name(claim.meta), option.sure.own_name(), pool->str()));
       }
       if (!option.error.empty()) return aborted(option.error);
       if (!option.doubt.empty()) return not_modelled(option.doubt);
@@ -170,8 +171,13 @@ DeviceGrant DeviceAllocator::allocate(const NodeDevices& reach) {
     }
     if (auto obstacle = obstacle_in(*claim, std::span(requests).subspan(first), reach)) return std::move(*obstacle);
   }
-  if (!requests.empty() && !reach.invalid_pool.empty()) {
-    return perhaps_aborted(fmt::format("pool {} lists a device twice", reach.invalid_pool));
+  const auto invalid = std::ranges::find_if(reach.unsound, &UnsoundPool::is_invalid);
+  const auto asks_for_all = [](const SurveyedRequest& request) {
+    return std::ranges::any_of(request.options, [](const DeviceSurvey& each) { return each.sure.demand->wants_all(); });
+  };
+  if (!requests.empty() && invalid != reach.unsound.end() &&
+      (!reach.unsound_are_withheld || std::ranges::any_of(requests, asks_for_all))) {
+    return perhaps_aborted(fmt::format("pool {} lists a device twice", invalid->str()));
   }
   std::ranges::for_each(requests, distrust_later_alls);
   return concluded(requests, reach);

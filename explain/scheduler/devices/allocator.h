@@ -17,7 +17,7 @@ struct DeviceGrant {
   std::optional<Doubt> doubt;
 };
 
-// Mirrors the structured-parameters allocator (v1.34) for one pod's unallocated claims. It serves one thread.
+// Mirrors the structured-parameters allocator (v1.34) for one pod's unallocated claims.
 class DeviceAllocator {
  public:
   // `classes` holds every class that the claims name.

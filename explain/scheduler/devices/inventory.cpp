@@ -4,10 +4,26 @@
 #include <set>
 
 namespace why {
+namespace {
+
+bool lists_a_device_twice(const std::vector<const ResourceSlice*>& slices) {
+  std::set<Symbol> names;
+  for (const ResourceSlice* slice : slices) {
+    for (const Device& device : slice->spec.devices) {
+      if (!names.insert(device.name).second) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 DeviceInventory::DeviceInventory(std::span<const ResourceSlice* const> slices,
-                                 std::span<const ResourceClaim* const> claims) {
+                                 std::span<const ResourceClaim* const> claims,
+                                 std::vector<const DeviceTaintRule*> taint_rules, const Behaviours& behaviours)
+    : taint_rules_(std::move(taint_rules)), behaviours_(behaviours) {
   for (const ResourceSlice* slice : slices) {
+    if (behaviours.only_sound_pools_serve) add_if_newest(whole_pools_, slice);
     (slice->spec.node_name.empty() ? shared_ : local_[slice->spec.node_name]).push_back(slice);
   }
   for (const ResourceClaim* claim : claims) {
@@ -19,13 +35,28 @@ DeviceInventory::DeviceInventory(std::span<const ResourceSlice* const> slices,
   }
 }
 
+void DeviceInventory::add_if_newest(Pools& pools, const ResourceSlice* slice) {
+  Slices& pool = pools[{slice->spec.driver, slice->spec.pool.name}];
+  if (!pool.empty() && pool[0]->spec.pool.generation < slice->spec.pool.generation) pool.clear();
+  if (pool.empty() || pool[0]->spec.pool.generation == slice->spec.pool.generation) pool.push_back(slice);
+}
+
+OfferedDevice DeviceInventory::offer(const ResourceSlice& slice, const Device& device) const {
+  OfferedDevice offered{&slice, &device};
+  const DeviceId id = offered.id();
+  if (const auto holder = holders_.find(id); holder != holders_.end()) offered.holder = holder->second;
+  const auto matches = [](Symbol wanted, Symbol found) { return wanted.empty() || wanted == found; };
+  for (const DeviceTaintRule* rule : taint_rules_) {
+    const DeviceTaintSelector& selector = rule->spec.selector;
+    if (matches(selector.driver, id.driver) && matches(selector.pool, id.pool) && matches(selector.device, id.name))
+      offered.taint_rules.push_back(rule);
+  }
+  return offered;
+}
+
 NodeDevices DeviceInventory::on(const Node& node) const {
-  std::map<std::pair<Symbol, Symbol>, std::vector<const ResourceSlice*>> pools;
-  const auto add = [&](const ResourceSlice* slice) {
-    std::vector<const ResourceSlice*>& pool = pools[{slice->spec.driver, slice->spec.pool.name}];
-    if (!pool.empty() && pool[0]->spec.pool.generation < slice->spec.pool.generation) pool.clear();
-    if (pool.empty() || pool[0]->spec.pool.generation == slice->spec.pool.generation) pool.push_back(slice);
-  };
+  Pools pools;
+  const auto add = [&](const ResourceSlice* slice) { add_if_newest(pools, slice); };
   if (const auto local = local_.find(node.meta.name); local != local_.end()) std::ranges::for_each(local->second, add);
   for (const ResourceSlice* slice : shared_) {
     const ResourceSliceSpec& spec = slice->spec;
@@ -35,17 +66,22 @@ NodeDevices DeviceInventory::on(const Node& node) const {
     }
   }
 
-  NodeDevices reach;
+  NodeDevices reach{.unsound_are_withheld = behaviours_.only_sound_pools_serve,
+                    .taint_rules_count = behaviours_.device_taint_rules};
   for (const auto& [key, slices] : pools) {
-    const std::string pool = fmt::format("{}/{}", key.first, key.second);
-    if (std::ssize(slices) < slices[0]->spec.pool.slice_count) reach.incomplete_pool = pool;
-    std::set<Symbol> names;
+    const Slices& counted = reach.unsound_are_withheld ? whole_pools_.at(key) : slices;
+    const DevicePool& newest = counted[0]->spec.pool;
+    if (newest.generation != slices[0]->spec.pool.generation) continue;
+    // The API demands a count, so only a file written by hand lacks one.
+    const UnsoundPool pool{key.first, key.second, std::ssize(counted),
+                           newest.slice_count != 0 ? newest.slice_count : std::ssize(counted),
+                           lists_a_device_twice(slices)};
+    if (pool.is_incomplete() || pool.is_invalid) {
+      reach.unsound.push_back(pool);
+      if (reach.unsound_are_withheld) continue;
+    }
     for (const ResourceSlice* slice : slices) {
-      for (const Device& device : slice->spec.devices) {
-        if (!names.insert(device.name).second) reach.invalid_pool = pool;
-        const auto holder = holders_.find({key.first, key.second, device.name});
-        reach.devices.push_back({slice, &device, holder != holders_.end() ? holder->second : nullptr});
-      }
+      for (const Device& device : slice->spec.devices) reach.devices.push_back(offer(*slice, device));
     }
   }
   return reach;

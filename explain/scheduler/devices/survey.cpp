@@ -5,13 +5,25 @@
 namespace why {
 namespace {
 
+bool bars(const Taint& taint, const DeviceDemand& demand) {
+  return taint.blocks_scheduling() &&
+         std::ranges::none_of(demand.tolerations, [&](const Toleration& each) { return each.tolerates(taint); });
+}
+
+const DeviceTaintRule* barring_rule(const OfferedDevice& offered, const DeviceDemand& demand) {
+  const auto rule = std::ranges::find_if(offered.taint_rules,
+                                         [&](const DeviceTaintRule* each) { return bars(each->spec.taint, demand); });
+  return rule != offered.taint_rules.end() ? *rule : nullptr;
+}
+
 // Empty for a device whose allocation we can predict.
-std::string unmodelled_trait(const OfferedDevice& offered) {
+std::string unmodelled_trait(const OfferedDevice& offered, const DeviceDemand& demand) {
   const Device& device = *offered.device;
   const auto its = [&](std::string_view trait) {
     return fmt::format("the {} of device {}", trait, offered.id().str());
   };
-  if (std::ranges::any_of(device.taints, &Taint::blocks_scheduling)) return its("taints");
+  const auto is_barring = [&](const Taint& taint) { return bars(taint, demand); };
+  if (std::ranges::any_of(device.taints, is_barring) || barring_rule(offered, demand) != nullptr) return its("taints");
   if (!device.consumes_counters.empty()) return its("shared counters");
   if (device.allow_multiple_allocations) return its("consumable capacity");
   return offered.slice->spec.per_device_node_selection ? its("node selection") : "";
@@ -37,6 +49,7 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
   const DeviceOption option{name, &demand, 0, {}, constraints_on(claim, request, name)};
   DeviceSurvey survey{option, option, {}, {}, {&claim, name, demand.device_class}};
   DeviceStock& stock = survey.numbers.stock.edit();
+  if (reach.unsound_are_withheld) stock.withheld = reach.unsound;
   for (std::size_t i = 0; i < reach.devices.size(); ++i) {
     const OfferedDevice& offered = reach.devices[i];
     const bool taken = offered.holder != nullptr && !demand.admin_access && !offered.device->allow_multiple_allocations;
@@ -53,7 +66,12 @@ DeviceSurvey survey_devices(const ResourceClaim& claim, Symbol request, const De
       if (survey.error.empty()) survey.error = failure->text;
       continue;
     }
-    std::string doubt = failure != nullptr ? failure->text : unmodelled_trait(offered);
+    if (const DeviceTaintRule* rule = barring_rule(offered, demand); rule != nullptr && reach.taint_rules_count) {
+      stock.matching.push_back(offered.device->name);
+      stock.tainted.emplace_back(offered.device->name, rule);
+      continue;
+    }
+    std::string doubt = failure != nullptr ? failure->text : unmodelled_trait(offered, demand);
     if (demand.capacity) doubt = fmt::format("the capacity that request {} asks of each device", name);
     if (!doubt.empty()) survey.doubt = doubt;
     stock.matching.push_back(offered.device->name);

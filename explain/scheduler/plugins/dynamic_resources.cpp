@@ -86,7 +86,8 @@ class DevicesFilter final : public Filter {
   DevicesFilter(const Cycle& cycle, DeviceClaims claims, DeviceClaims to_allocate)
       : pod_(cycle.pod),
         claims_(std::move(claims)),
-        inventory_(cycle.world.list<ResourceSlice>(), cycle.world.list<ResourceClaim>()),
+        inventory_(cycle.world.list<ResourceSlice>(), cycle.world.list<ResourceClaim>(),
+                   cycle.world.list<DeviceTaintRule>(), cycle.behaviours),
         allocator_(std::move(to_allocate), cycle.world.list<DeviceClass>()) {}
 
   void check(const NodeState& state, Findings& found) const override {
@@ -163,6 +164,7 @@ Prepared prepare_dynamic_resources(const Cycle& cycle) {
   for (const ResourceClaim* claim : claims) {
     if (!claim->status.allocation) {
       prepared.needs(cycle.world, Kind::resource_claim);  // A claim of any namespace may hold a device.
+      if (cycle.behaviours.device_taint_rules) prepared.needs(cycle.world, Kind::device_taint_rule);
       const bool has_slices = prepared.needs(cycle.world, Kind::resource_slice);
       if (check_device_classes(cycle, *claim, prepared) && has_slices) to_allocate.push_back(claim);
     } else if (claim->status.reserved_for.size() >= most_consumers && !is_reserved_for(*claim, cycle.pod)) {

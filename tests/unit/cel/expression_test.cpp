@@ -24,6 +24,16 @@ std::string times(const std::string& text, int count) {
   return result;
 }
 
+// Answers follow RE2's syntax page.
+TEST_CASE("matches() searches for a pattern, and gives no answer for one that Go might read otherwise") {
+  CHECK(outcome_of("'NVIDIA A100-SXM4'.matches('100')") == "true");
+  CHECK(outcome_of("'NVIDIA A100'.matches('^A100')") == "false");
+  CHECK(outcome_of("'A100'.matches('(?i)^[[:alpha:]]100$')") == "true");
+  CHECK(outcome_of("'" + times("a", 64) + "'.matches('^(a*)*b$')") == "false");
+  CHECK(outcome_of("'a'.matches('(a')").starts_with("unsupported"));
+  CHECK(outcome_of(R"('a'.matches('\\C'))").starts_with("unsupported"));
+}
+
 TEST_CASE("CEL expressions that hold, and whose negation does not") {
   const std::string source = GENERATE(
       as<std::string>{}, "1 + 2 * 3 == 7 && (1 + 2) * 3 == 9 && 10 - 3 - 2 == 5",

@@ -42,7 +42,8 @@ struct GpuNode {
     std::vector<const ResourceSlice*> all_slices;
     for (const ResourceSlice& slice : slices) all_slices.push_back(&slice);
     const std::vector<const ResourceClaim*> claims{&holder};
-    grant = DeviceAllocator({&wanted}, {&gpu}).allocate(DeviceInventory(all_slices, claims).on({{.name = node}}));
+    grant = DeviceAllocator({&wanted}, {&gpu})
+                .allocate(DeviceInventory(all_slices, claims, rules, Behaviours::of(release)).on({{.name = node}}));
     if (grant.doubt)
       return fmt::format("{}: {}", grant.doubt->may_abort ? "may abort" : "unknown", grant.doubt->not_modelled);
     if (!grant.blockers.empty()) {
@@ -55,6 +56,8 @@ struct GpuNode {
   }
 
   DeviceClass gpu{{.name = "gpu"}, {{{{"device.driver == 'gpu.example'"}}}}};
+  Release release{34, 3};
+  std::vector<const DeviceTaintRule*> rules;
   std::deque<ResourceSlice> slices;
   ResourceClaim wanted{{.name = "wanted"}};
   ResourceClaim holder{{.name = "holder"}};
@@ -164,6 +167,44 @@ TEST_CASE_METHOD(GpuNode, "the search for devices is bounded") {
   ask(demand(15));
   ask(demand(16));  // One too many, with C(30, 15) ways to find that out.
   CHECK(outcome() == "unknown: a search through so many combinations of devices");
+}
+
+TEST_CASE_METHOD(GpuNode, "from 1.35 a pool serves only if its newest slices, on any node, number what they say") {
+  ask(demand(1));
+  slices[0].spec.pool.slice_count = 2;
+  CHECK(outcome() == "g0");
+  release = {35, 0};
+  REQUIRE(outcome() == "impossible");
+  CHECK((evidence().stock->withheld.at(0).slices == 1 && evidence().stock->withheld.at(0).expected_slices == 2));
+  slices.push_back({.spec = {.driver = "gpu.example", .pool = {"n1", 2, 2}, .node_name = "n2"}});
+  CHECK(outcome() == "g0");
+  slices.push_back(slices.back());
+  CHECK(outcome() == "impossible");
+}
+
+TEST_CASE_METHOD(GpuNode, "from 1.35 a pool that names a device twice is passed over") {
+  release = {35, 0};
+  ask(demand(1));
+  device(1).name = "g0";
+  CHECK(outcome() == "impossible");
+  slices.push_back({.spec = {.driver = "gpu.example", .pool = {"spare", 1, 1}, .node_name = "n1", .devices = {{"s"}}}});
+  CHECK(outcome() == "s");
+}
+
+TEST_CASE_METHOD(GpuNode, "a DeviceTaintRule bars the devices that it selects, unless the request tolerates it") {
+  release = {37, 0};
+  ask(demand(1, a100));
+  DeviceTaintRule rule{.spec = {{.device = "g0"}, {"broken", "", "NoSchedule"}}};
+  rules = {&rule};
+  CHECK(outcome() == "g2");
+  rule.spec.selector = {};
+  REQUIRE(outcome() == "impossible");
+  CHECK(evidence().stock->tainted.size() == 2);
+  rule.spec.taint.effect = "None";
+  CHECK(outcome() == "g0");
+  rule.spec.taint.effect = "NoExecute";
+  wanted.spec.devices.requests[0].exactly->tolerations = {{"broken", "Exists"}};
+  CHECK(outcome() == "g0");
 }
 
 }  // namespace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "explain/model/cluster.h"
+#include "plugin/decode/decode_context.h"
+
+namespace why {
+
+// A path is a file, a folder, or "-" for standard input. Objects without a namespace are put into `ns`.
+// Returns a finished Cluster, or throws UserError.
+Cluster read_snapshots(const std::vector<std::string>& paths, Symbol ns, Scrutiny scrutiny = Scrutiny::fields);
+
+}  // namespace why

@@ -1,0 +1,80 @@
+#include "plugin/source/file_loader.h"
+
+#include <filesystem>
+
+#include "plugin/decode/dump_text.h"
+#include "plugin/os/strings.h"
+#include "plugin/os/system.h"
+#include "plugin/os/user_error.h"
+
+namespace why {
+namespace {
+
+// Skipping a `kind: pod` like any other kind would leave a node looking emptier than it is.
+void refuse_misspelt_kind(const ObjectType& type) {
+  if (type.api_version.find('.') != std::string::npos || kind_named(type.kind)) return;  // Custom kinds have a domain.
+  const std::string spelling = ascii_lower(trim(type.kind));
+  for (const KindInfo& kind : kinds) {
+    if (kind.origin == KindOrigin::add_on) continue;
+    if (spelling != kind.plural && spelling != ascii_lower(kind.name)) continue;
+    throw DecodeError(fmt::format("the kind \"{}\" is spelled {}", sanitized(type.kind), kind.name));
+  }
+}
+
+[[noreturn]] void refuse_kindless(JsonCursor& cursor) {
+  const std::string_view start = cursor.rest();
+  cursor.skip();  // A syntax error, or a cut, says more.
+  cursor.rewind(start);
+  cursor.peek();
+  throw DecodeError("this has no `kind`, so it is not a Kubernetes object");
+}
+
+}  // namespace
+
+bool FileLoader::read(const std::string& path, const ObjectHandler& handler) {
+  if (path == "-" && stdin_is_terminal())
+    throw UserError("standard input is a terminal", "pipe the objects in, or name a file");
+  const auto counted_source = [this, file = file_source(path)] {
+    const std::string_view piece = file();
+    progress_.update(bytes_ += piece.size());
+    return piece;
+  };
+  return read_dump_text(counted_source, handler, context_);
+}
+
+Metadata* FileLoader::add(const ObjectType& type, JsonCursor& cursor) {
+  if (type.kind.empty()) refuse_kindless(cursor);
+  const std::optional<Kind> kind = modelled_kind(type);
+  if (kinds_seen_.size() < 100 && !kinds_seen_.contains(type.kind)) kinds_seen_.insert(sanitized(type.kind, 60));
+  if (!kind) refuse_misspelt_kind(type);
+  if (!kind || (kind == Kind::autoscaler_status && !is_autoscaler_status(cursor))) return nullptr;
+  std::unique_ptr<ObjectBatch>& batch = batches_[*kind];
+  if (!batch) batch = ObjectBatch::of(*kind, context_);
+  Metadata& meta = batch->add_json(cursor);
+  if (meta.name.empty()) meta.name = meta.generate_name;
+  if (meta.name.empty()) throw DecodeError(fmt::format("the {} that ends here has no metadata.name", type.kind));
+  if (meta.ns.empty() && info(*kind).namespaced) meta.ns = ns_;
+  return &meta;
+}
+
+Cluster FileLoader::take() {
+  Cluster cluster;
+  for (const auto& entry : batches_) entry.second->move_into(cluster);
+  return cluster;
+}
+
+std::string FileLoader::lacking(std::string_view wanted, const std::vector<std::string>& paths) const {
+  std::vector<std::string> shown;
+  std::ranges::transform(paths, std::back_inserter(shown), shown_path);
+  return fmt::format("there is no {} in {}{}{}", wanted, fmt::join(shown, ", "),
+                     kinds_seen_.empty() ? "" : ", only: ", fmt::join(kinds_seen_, ", "));
+}
+
+std::string shown_path(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && std::filesystem::is_directory(path, ignored);
+}
+
+}  // namespace why

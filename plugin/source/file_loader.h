@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "plugin/decode/json_stream.h"
+#include "plugin/decode/object_batch.h"
+#include "plugin/source/progress.h"
+
+namespace why {
+
+// What reading snapshots and reading manifests have in common.
+class FileLoader {
+ public:
+  // Objects without a namespace are put into `ns`.
+  FileLoader(Symbol ns, Scrutiny scrutiny) : ns_(ns), context_(scrutiny) {}
+
+  // Offers the objects of a file, or of standard input for "-", to `handler`. Returns false if it stops within a log.
+  // Throws DecodeError, or UserError if there is nothing to open.
+  bool read(const std::string& path, const ObjectHandler& handler);
+
+  // For a handler: consumes an object and returns its metadata, or returns null if it is not one that we read.
+  Metadata* add(const ObjectType& type, JsonCursor& cursor);
+
+  // All that was added, not finished.
+  Cluster take();
+
+  // "there is no WANTED in PATHS, only: KINDS".
+  std::string lacking(std::string_view wanted, const std::vector<std::string>& paths) const;
+
+ private:
+  Symbol ns_;
+  DecodeContext context_;
+  Progress progress_{"Reading files"};
+  std::uint64_t bytes_ = 0;
+  std::map<Kind, std::unique_ptr<ObjectBatch>> batches_;
+  std::set<std::string> kinds_seen_;
+};
+
+std::string shown_path(const std::string& path);
+bool is_folder(const std::string& path);
+
+}  // namespace why
