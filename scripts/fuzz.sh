@@ -4,7 +4,9 @@ source scripts/common.sh
 
 seconds=${1:-60}
 parsers=("${@:2}")
-[ ${#parsers[@]} -gt 0 ] || parsers=(quantity selector cel protobuf json dump)
+if [ ${#parsers[@]} = 0 ]; then
+  for source in tests/fuzz/*_fuzzer.cpp; do parsers+=("$(basename "$source" _fuzzer.cpp)"); done
+fi
 
 sanitizers="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 
@@ -16,10 +18,11 @@ configure build/fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DWHY_
 compile build/fuzz "${parsers[@]/%/_fuzzer}"
 
 corpus=build/fuzz/corpus
-mkdir -p $corpus/{quantity,selector,cel,protobuf,json,dump}
+mkdir -p "${parsers[@]/#/$corpus/}" $corpus/{json,dump}
 number=0
 while read -r parser seed; do
   number=$((number + 1))
+  mkdir -p "$corpus/$parser"
   printf %b "$seed" >"$corpus/$parser/seed-$number"
 done <tests/fuzz/seeds.txt
 split -l 1 tests/files/format-1.json $corpus/json/seed-

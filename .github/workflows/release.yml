@@ -22,14 +22,13 @@ jobs:
           path: dist/*.tar.gz
 
   macos:
-    runs-on: macos-14
     strategy:
       matrix:
         include:
-          - {arch: arm64, apple: arm64}
-          - {arch: amd64, apple: x86_64}
+          - {arch: arm64, runner: macos-15}
+          - {arch: amd64, runner: macos-15-intel}
+    runs-on: ${{ matrix.runner }}
     env:
-      CMAKE_OSX_ARCHITECTURES: ${{ matrix.apple }}
       MACOSX_DEPLOYMENT_TARGET: "13.3"
       PLATFORM: darwin/${{ matrix.arch }}
     steps:
@@ -39,13 +38,20 @@ jobs:
           repository: jbeder/yaml-cpp
           ref: 0.8.0
           path: build/yaml-cpp
-      - run: brew install fmt nlohmann-json protozero
-      - name: Build yaml-cpp, which Homebrew has only as a shared library
+      - uses: actions/checkout@v4
+        with:
+          repository: google/re2
+          ref: "2022-06-01" # As in Debian 12. Later ones need Abseil.
+          path: build/re2
+      - run: brew install cli11 fmt nlohmann-json protozero
+      - name: Build the libraries that Homebrew has only as shared ones
         run: |
-          cmake -S build/yaml-cpp -B build/yaml-cpp/build -DCMAKE_BUILD_TYPE=Release -DYAML_CPP_BUILD_TOOLS=OFF \
-            -DCMAKE_POLICY_VERSION_MINIMUM=3.5
-          cmake --build build/yaml-cpp/build -j 3
-          cmake --install build/yaml-cpp/build --prefix build/prefix
+          for library in yaml-cpp re2; do
+            cmake -S "build/$library" -B "build/$library/out" -DCMAKE_BUILD_TYPE=Release -DYAML_CPP_BUILD_TOOLS=OFF \
+              -DRE2_BUILD_TESTING=OFF -DCMAKE_POLICY_VERSION_MINIMUM=3.5
+            cmake --build "build/$library/out" -j 3
+            cmake --install "build/$library/out" --prefix build/prefix
+          done
       - name: Build the plugin
         run: |
           cmake -B build/plugin -DWHY_PENDING_PORTABLE=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_PREFIX_PATH="$PWD/build/prefix"
@@ -57,8 +63,8 @@ jobs:
           build/plugin/kubectl-why_pending deploy/api -n shop --snapshot docs/demo/stuck-rollout.json || status=$?
           test "$status" = 1
       - run: |
-          python3 krew/release.py archive "$PLATFORM" build/plugin/kubectl-why_pending build/yaml-cpp/LICENSE \
-            "$(brew --prefix)"/opt/{fmt,nlohmann-json,protozero}/LICENSE*
+          python3 krew/release.py archive "$PLATFORM" build/plugin/kubectl-why_pending build/{yaml-cpp,re2}/LICENSE \
+            "$(brew --prefix)"/opt/{cli11,fmt,nlohmann-json,protozero}/LICENSE*
       - uses: actions/upload-artifact@v4
         with:
           name: macos-${{ matrix.arch }}

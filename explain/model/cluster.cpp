@@ -46,22 +46,35 @@ bool update_table(Table<T>& table, std::deque<T>& changed, const std::set<Object
     complete(object);
     latest[ref_to(object)] = &object;
   }
-  bool differs = false;
+  std::set<const T*> dropped;
+  for (auto ref = first_gone; ref != gone.end() && ref->kind == T::kind; ++ref) {
+    latest.erase(*ref);
+    if (const T* old = table.find(ref->ns, ref->name)) dropped.insert(old);
+  }
+  std::vector<T*> added;
+  for (const auto& [ref, object] : latest) {
+    const T* old = table.find(ref.ns, ref.name);
+    if (old != nullptr && *old == *object) continue;
+    if (old != nullptr) dropped.insert(old);
+    added.push_back(object);
+  }
+  if (dropped.empty() && added.empty()) return false;
+
+  for (const T& object : table.objects) {
+    const bool is_older_copy =
+        table.objects.size() != table.sorted.size() && table.find(object.meta.ns, object.meta.name) != &object;
+    if (is_older_copy) dropped.insert(&object);
+  }
+  // Each is moved as the front of the old table is freed, so that a large one is never held twice.
   std::deque<T> objects;
-  for (const T* old : table.sorted) {
-    const auto replacement = latest.extract(ref_to(*old));
-    const bool is_gone = gone.contains(ref_to(*old));
-    differs = differs || is_gone || (replacement && !(*replacement.mapped() == *old));
-    if (!is_gone) objects.push_back(replacement ? *replacement.mapped() : *old);
+  for (; !table.objects.empty(); table.objects.pop_front()) {
+    T& old = table.objects.front();
+    if (!dropped.contains(&old)) objects.push_back(std::move(old));
   }
-  for (const auto& [ref, added] : latest) {
-    if (gone.contains(ref)) continue;
-    objects.push_back(std::move(*added));
-    differs = true;
-  }
+  for (T* object : added) objects.push_back(std::move(*object));
   table.objects = std::move(objects);
   sort_table(table);
-  return differs;
+  return true;
 }
 
 }  // namespace

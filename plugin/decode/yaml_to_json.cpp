@@ -13,6 +13,8 @@
 #include <vector>
 
 #include "explain/model/json_text.h"
+#include "plugin/decode/block_rewriter.h"
+#include "plugin/decode/block_yaml.h"
 #include "plugin/decode/json_cursor.h"
 #include "plugin/decode/limits.h"
 #include "plugin/os/strings.h"
@@ -61,11 +63,6 @@ class YamlInput : public std::streambuf {
   std::size_t unreported_ = 0;
   std::exception_ptr failure_;
 };
-
-// An identifier such as 12e45678 is a string, because it overflows.
-bool is_yaml_number(const std::string& text) {
-  return is_json_number(text) && std::isfinite(std::strtod(text.c_str(), nullptr));
-}
 
 // The JSON that kubectl makes of a plain scalar which JSON itself would not take; empty if that is a string.
 std::string old_scalar_as_json(std::string text) {
@@ -301,8 +298,36 @@ void rewrite_documents(ByteSource yaml, const std::function<void(std::string_vie
 
 }  // namespace
 
-void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write, OldScalars old_scalars) {
+void any_yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write, OldScalars old_scalars) {
   rewrite_documents(std::move(yaml), write, old_scalars, false);
+}
+
+void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write, OldScalars old_scalars) {
+  if (old_scalars == OldScalars::as_kubectl) return any_yaml_to_json(std::move(yaml), write, old_scalars);
+  std::optional<OtherYaml> other = block_yaml_to_json(std::move(yaml), write);
+  if (!other) return;
+  // The lead comes out as its JSON with its line breaks, the last of them only once something follows.
+  std::size_t json_to_drop = other->lead_json.size();
+  std::size_t breaks_to_drop = other->lead_lines;
+  bool refused = false;  // By `write`, whose line numbers are right already.
+  const auto write_rest = [&](std::string_view json) {
+    try {
+      for (; !json.empty() && (json_to_drop != 0 || breaks_to_drop != 0); json.remove_prefix(1)) {
+        std::size_t& to_drop = json.front() == '\n' ? breaks_to_drop : json_to_drop;
+        to_drop != 0 ? void(--to_drop) : write(json.substr(0, 1));
+      }
+      write(json);
+    } catch (const DecodeError&) {
+      refused = true;
+      throw;
+    }
+  };
+  try {
+    any_yaml_to_json(std::move(other->text), write_rest, old_scalars);
+  } catch (DecodeError& error) {
+    if (!refused && error.line != 0) error.line += other->lines_before - std::min(other->lead_lines, error.line);
+    throw;
+  }
 }
 
 std::string first_document_as_json(std::string_view text) {

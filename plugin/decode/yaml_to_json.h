@@ -21,6 +21,9 @@ enum class OldScalars { as_strings, as_kubectl };
 void yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write,
                   OldScalars old_scalars = OldScalars::as_strings);
 
+// The same by yaml-cpp alone, without the shortcut for the style of kubectl.
+void any_yaml_to_json(ByteSource yaml, const std::function<void(std::string_view)>& write, OldScalars old_scalars);
+
 // The first document of a small JSON or YAML text, as JSON; "null" if there is none. Throws DecodeError.
 std::string first_document_as_json(std::string_view text);
 

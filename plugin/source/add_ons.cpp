@@ -6,7 +6,7 @@ namespace {
 struct AddOn {
   std::vector<Kind> kinds;
   std::vector<Symbol> labels;  // That it puts on, or reads from, pods, nodes and workloads.
-  Symbol name;                 // Within that of its own Deployment, and as the source of its events.
+  Symbol name;                 // Within that of its own Deployment and pods, and as the source of its events.
   Symbol taint;                // Of nodes.
   Symbol group;                // Of owners, and of what an HPA scales.
 };
@@ -40,7 +40,7 @@ bool is_sign_of(const AddOn& add_on, const T& object) {
   };
   if constexpr (T::kind == Kind::replica_set) return std::ranges::any_of(*object.meta.owners, is_its_object);
   if constexpr (T::kind == Kind::hpa) return is_its_object(object.spec.target);
-  if constexpr (T::kind == Kind::deployment) return has_its_name(object.meta.name);
+  if constexpr (T::kind == Kind::deployment || T::kind == Kind::pod) return has_its_name(object.meta.name);
   if constexpr (T::kind == Kind::event) return has_its_name(object.reporter());
   if constexpr (T::kind == Kind::node) return std::ranges::count(object.spec.taints, add_on.taint, &Taint::key) != 0;
   return false;

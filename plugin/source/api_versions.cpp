@@ -56,15 +56,15 @@ int minor_of(const Cluster& cluster) {
   return release.value_or(newest_release).minor;
 }
 
-// Such as a Deployment in v1. A custom resource may share the name, but its group has a dot.
+}  // namespace
+
+// A custom resource may share the name, but its group has a dot.
 bool is_misplaced(const ObjectType& type) {
   const std::optional<Kind> kind = kind_named(type.kind);
   return kind && info(*kind).origin != KindOrigin::add_on && !type.api_version.empty() &&
          type.api_version.find('.') == std::string::npos && type.api_version != info(*kind).api_version &&
          !(kind == Kind::hpa && type.api_version == "autoscaling/v1");
 }
-
-}  // namespace
 
 void require_served(const std::vector<UsedType>& used, const Cluster& cluster) {
   const int minor = minor_of(cluster);

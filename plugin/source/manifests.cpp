@@ -105,7 +105,8 @@ class ManifestReader {
       for (const std::string& file : manifest_files(path, read_.objects.warnings)) read_file(file, !is_folder(path));
     }
     Cluster objects = loader_.take();
-    bool has_pods = !read_.unjudged.empty();
+    // A misplaced kind gets a better message once the server's release is known.
+    bool has_pods = !read_.unjudged.empty() || std::ranges::any_of(read_.types, is_misplaced, &UsedType::type);
     objects.for_each_table([&]<class T>(const Table<T>& table) {
       has_pods = has_pods || ((HasPodTemplate<T> || T::kind == Kind::pod) && !table.objects.empty());
       for (std::size_t i = 0; i < table.objects.size(); ++i) require_whole(table.objects[i], paths_[T::kind][i]);

@@ -50,6 +50,8 @@ KINDS = {
     "DaemonSet": Kind("apps/v1", "daemonsets", True),
     "ControllerRevision": Kind("apps/v1", "controllerrevisions", True),
     "Job": Kind("batch/v1", "jobs", True),
+    "CronJob": Kind("batch/v1", "cronjobs", True),
+    "HorizontalPodAutoscaler": Kind("autoscaling/v2", "horizontalpodautoscalers", True),
     "PodDisruptionBudget": Kind("policy/v1", "poddisruptionbudgets", True),
     "Pod": Kind("v1", "pods", True),
     "Event": Kind("v1", "events", True),

@@ -1,6 +1,7 @@
 """etcd, kube-apiserver and, on request, kube-scheduler and kube-controller-manager. Nodes are API objects only."""
 from __future__ import annotations
 
+import contextlib
 import http.client
 import json
 import os
@@ -10,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Iterable, Sequence
+from typing import Any, Iterable, Iterator, Sequence
 
 from .api import KINDS, Api, ApiError, Object, wait_for
 from .credentials import make_authority, make_client_certificate, write_kubeconfig
@@ -68,6 +69,15 @@ class ControlPlane(Api):
         if process := self._processes.pop(program, None):
             process.kill()
             process.wait()
+
+    @contextlib.contextmanager
+    def api_server_stopped(self) -> Iterator[None]:
+        command = self._processes["kube-apiserver"].args
+        assert isinstance(command, list)
+        self.stop("kube-apiserver")
+        yield
+        self._spawn("kube-apiserver", *command[len(_DIE_WITH_PARENT) + 1:])
+        wait_for(self._ready, "kube-apiserver", 180, 0.2)
 
     # Users
 
