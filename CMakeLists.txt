@@ -20,8 +20,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # Scores repeat the scheduler's floating-point arithmetic, so multiplications and additions must not be fused.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # These misfire inside std::string and std::vector once they are inlined. The sanitizers watch for the real thing.
-  add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overread -Wno-stringop-overflow)
+  # These misfire inside std::string, std::vector and std::optional once they are inlined. Clang and the sanitizers
+  # watch for the real thing.
+  add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overread -Wno-stringop-overflow
+                      -Wno-maybe-uninitialized)
 endif()
 if(WHY_PENDING_WERROR)
   add_compile_options(-Werror)

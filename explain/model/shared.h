@@ -19,6 +19,7 @@ class Shared {
   const T& operator*() const { return value_ ? *value_ : unset(); }
   const T* operator->() const { return &**this; }
   bool is_set() const { return value_ != nullptr; }
+  bool is_only_holder() const { return value_.use_count() == 1; }
   const void* identity() const { return value_.get(); }
 
   // Returns a private copy to change. The reference lasts until this object is next copied or edited.

@@ -33,10 +33,10 @@ bool is_under_way(const Report& report, const Question& question) {
   };
   const auto is_open = [&](const Target& target) {
     if (target.kind == Kind::pod) return report.cluster->find<Pod>(question.ns, target.name)->is_pending();
-    return std::ranges::any_of(report.workloads, [&](const WorkloadReport& entry) {
-      return entry.ref.kind == target.kind && entry.ref.name == target.name &&
-             entry.verdict != WorkloadReport::Verdict::complete;
-    });
+    return target.kind != Kind::hpa && std::ranges::any_of(report.workloads, [&](const WorkloadReport& entry) {
+             return entry.ref.kind == target.kind && entry.ref.name == target.name &&
+                    entry.verdict != WorkloadReport::Verdict::complete;
+           });
   };
   return std::ranges::any_of(report.drains, is_draining) || std::ranges::any_of(question.targets, is_open);
 }

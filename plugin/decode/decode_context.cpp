@@ -11,6 +11,12 @@ namespace why {
 
 DecodeContext::DecodeContext(Scrutiny scrutiny) : scrutiny_(scrutiny), memory_at_start_(peak_memory()) {}
 
+void DecodeContext::forget_unused() {
+  for (const auto& store : stores_) {
+    if (store) store->forget_unused();
+  }
+}
+
 void DecodeContext::count_elements(std::size_t count) {
   elements_ += count;
   if (elements_ <= limits::object_elements) return;

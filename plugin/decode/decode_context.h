@@ -63,21 +63,15 @@ class DecodeContext {
     if (value == T{}) return {};
     std::size_t hash = 1;
     mix_hash(hash, value);
-    auto& known = store<std::unordered_multimap<std::size_t, Shared<T>>>();
+    auto& known = store<T>().values;
     for (auto [entry, end] = known.equal_range(hash); entry != end; ++entry) {
       if (*entry->second == value) return entry->second;
     }
     return known.emplace(hash, Shared<T>(std::move(value)))->second;
   }
 
-  // The context's only value of this type, made on first use.
-  template <class Store>
-  Store& store() {
-    static const std::size_t index = next_store_index++;
-    if (index >= stores_.size()) stores_.resize(index + 1);
-    if (!stores_[index]) stores_[index] = std::make_shared<Store>();
-    return *static_cast<Store*>(stores_[index].get());
-  }
+  // Lets go of the values that no object holds any more.
+  void forget_unused();
 
   // These throw OverLimit.
   void begin_object() { elements_ = 0; }
@@ -85,10 +79,30 @@ class DecodeContext {
   void count_kept_bytes(std::size_t bytes);
 
  private:
+  struct AnyStore {
+    virtual ~AnyStore() = default;
+    virtual void forget_unused() = 0;
+  };
+  template <class T>
+  struct Store final : AnyStore {
+    void forget_unused() override {
+      std::erase_if(values, [](const auto& entry) { return entry.second.is_only_holder(); });
+    }
+    std::unordered_multimap<std::size_t, Shared<T>> values;
+  };
+
+  template <class T>
+  Store<T>& store() {
+    static const std::size_t index = next_store_index++;
+    if (index >= stores_.size()) stores_.resize(index + 1);
+    if (!stores_[index]) stores_[index] = std::make_unique<Store<T>>();
+    return static_cast<Store<T>&>(*stores_[index]);
+  }
+
   static inline std::size_t next_store_index = 0;
 
   Scrutiny scrutiny_;
-  std::vector<std::shared_ptr<void>> stores_;
+  std::vector<std::unique_ptr<AnyStore>> stores_;
   std::size_t elements_ = 0;
   std::size_t unchecked_bytes_ = 0;
   std::uint64_t memory_at_start_;

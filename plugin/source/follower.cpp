@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 // One list, and its changes since they were last taken.
 class Follower::Track {
  public:
-  Track(const Listed& listed, ApiClient& client, const std::shared_ptr<DecodeContext>& context)
+  Track(const Listed& listed, ApiClient& client, DecodeContext& context)
       : scope_(listed.scope),
         version_(listed.resource_version),
         client_(client),
@@ -65,22 +65,33 @@ class Follower::Track {
     rest(polling_pause);
   }
 
-  void note_loss(const std::string& cause) {
+  static Clock::duration growing_pause(int& failures, Clock::duration longest) {
+    return std::min<Clock::duration>(250ms * (1 << std::min(failures++, 10)), longest);
+  }
+
+  void note_trouble(const std::string& cause) {
     if (is_vital_) trouble_ = cause;
     must_list_ = true;
-    rest(std::min<Clock::duration>(250ms * (1 << std::min(losses_++, 5)), polling_pause));
+  }
+
+  // Something that ends every watch at once must not make us spin, nor list again and again.
+  void rest_after_watch(Clock::time_point started) {
+    if (Clock::now() - started > polling_pause) failed_watches_ = 0;
+    rest(must_list_ ? growing_pause(failed_watches_, 60s) : started + 1s - Clock::now());
   }
 
   void list() {
-    listing_context_ = context_;
-    const auto read = ListRead::create(client_, *listing_context_, scope_);
+    const auto read = ListRead::create(client_, context_, scope_);
     read->on_done = [this](ListRead& done) { note_listed(&done); };
     read->on_refused = [this](int status) {
       const bool is_absent = status == 404 && (!scope_.name.empty() || info(scope_.kind).origin == KindOrigin::add_on);
       if (is_absent) note_listed(nullptr);
       return is_absent;
     };
-    read->on_lost = [this](const UserError& error) { note_loss(error.what()); };
+    read->on_lost = [this](const UserError& error) {
+      note_trouble(error.what());
+      rest(growing_pause(failed_lists_, polling_pause));
+    };
     read->read_all();
   }
 
@@ -92,22 +103,21 @@ class Follower::Track {
       done->objects().move_into(changed_);
       version_ = done->last_page().resource_version;
     }
-    listing_context_.reset();
     is_whole_ = has_news_ = true;
     must_list_ = false;
+    failed_lists_ = 0;
     trouble_.clear();
     is_polled_ || done == nullptr ? rest_until_polled() : rest(0s);
   }
 
   void watch() {
-    const auto open = [this, started = Clock::now()](bool) {
+    const auto started = Clock::now();
+    const auto open = [this, started](bool) {
       const auto stream = std::make_shared<WatchStream>([this](const WatchEvent& event) { take(event); });
       const auto finish = [this, stream, started] {
         stream->finish();
         was_let_in_ = true;
-        if (Clock::now() - started > polling_pause) losses_ = 0;
-        // Something that ends every watch at once must not make us spin, nor list without a pause.
-        rest(started - Clock::now() + (must_list_ ? 250ms * (1 << std::min(losses_++, 7)) : 1000ms));
+        rest_after_watch(started);
       };
       return BodyReader{[stream](std::string_view bytes) { stream->feed(bytes); }, finish};
     };
@@ -118,12 +128,16 @@ class Follower::Track {
                  .streams_for = watch_length,
                  .open = open,
                  .handle_refusal = [this](int status, const std::string&) { return handle_refusal(status); },
-                 .on_lost = [this](const UserError& error) { note_loss(error.what()); }});
+                 .on_lost =
+                     [this, started](const UserError& error) {
+                       note_trouble(error.what());
+                       rest_after_watch(started);
+                     }});
   }
 
   bool handle_refusal(int status) {
     // A server that is starting refuses everyone for a moment.
-    if ((status != 403 && status != 405) || was_let_in_ || losses_ != 0) return false;
+    if ((status != 403 && status != 405) || was_let_in_ || failed_watches_ != 0) return false;
     if (scope_.kind == Kind::pod || scope_.kind == Kind::node) {
       is_forbidden_ = true;
     } else {
@@ -134,14 +148,10 @@ class Follower::Track {
 
   void take(const WatchEvent& event) {
     was_let_in_ = true;
-    if (event.type == WatchEvent::Type::error) {
-      must_list_ = true;
-      if (is_vital_)
-        trouble_ = fmt::format("the watch of {} ended with status {}", info(scope_.kind).plural, event.code);
-      return;
-    }
+    if (event.type == WatchEvent::Type::error)
+      return note_trouble(fmt::format("the watch of {} ended with status {}", info(scope_.kind).plural, event.code));
     if (event.type != WatchEvent::Type::bookmark) {
-      const auto batch = ObjectBatch::of(scope_.kind, *context_);
+      const auto batch = ObjectBatch::of(scope_.kind, context_);
       JsonCursor cursor(event.object);
       const Metadata& meta = batch->add_json(cursor);
       const ObjectRef ref{scope_.kind, meta.ns, meta.name};
@@ -159,8 +169,7 @@ class Follower::Track {
   ListRead::Scope scope_;
   std::uint64_t version_;
   ApiClient& client_;
-  const std::shared_ptr<DecodeContext>& context_;
-  std::shared_ptr<DecodeContext> listing_context_;
+  DecodeContext& context_;
   bool is_vital_;  // No answer is current without it.
 
   Clock::time_point due_;
@@ -169,7 +178,8 @@ class Follower::Track {
   bool must_list_ = false;
   bool was_let_in_ = false;
   bool is_forbidden_ = false;
-  int losses_ = 0;
+  int failed_lists_ = 0;
+  int failed_watches_ = 0;
   std::string trouble_;
 
   Cluster changed_;
@@ -178,12 +188,13 @@ class Follower::Track {
   bool has_news_ = false;
 };
 
-Follower::Follower(LiveSource& source) : source_(source), context_(std::make_shared<DecodeContext>(source.scrutiny)) {}
+Follower::Follower(LiveSource& source) : source_(source) {}
 
 Follower::~Follower() = default;
 
 bool Follower::poll(std::chrono::milliseconds wait) {
-  for (const Listed& listed : std::exchange(source_.listed, {})) tracks_.emplace_back(listed, source_.client, context_);
+  for (const Listed& listed : std::exchange(source_.listed, {}))
+    tracks_.emplace_back(listed, source_.client, source_.context);
   for (Track& track : tracks_) track.resume();
   source_.client.poll(wait);
   bool has_news = false;
@@ -201,8 +212,9 @@ bool Follower::apply(Cluster& cluster) {
   Cluster changed;
   std::set<ObjectRef> gone;
   for (Track& track : tracks_) track.hand_over(cluster, changed, gone);
-  context_ = std::make_shared<DecodeContext>(source_.scrutiny);
-  return cluster.update(std::move(changed), gone);
+  const bool differs = cluster.update(std::move(changed), gone);
+  source_.context.forget_unused();
+  return differs;
 }
 
 std::string Follower::trouble() const {

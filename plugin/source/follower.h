@@ -31,7 +31,6 @@ class Follower {
 
   LiveSource& source_;
   std::list<Track> tracks_;
-  std::shared_ptr<DecodeContext> context_;  // Replaced now and then, since it keeps every value that it has seen.
 };
 
 }  // namespace why

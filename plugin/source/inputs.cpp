@@ -62,7 +62,7 @@ void load_from_server(const Sources& sources, const Connection& connection, Inpu
   const bool stdin_is_free = std::ranges::count(sources.manifests, "-") == 0 && sources.scheduler_config != "-";
   inputs.live.reset(
       new LiveSource{{connection, credential_source(connection, sources.kube, stdin_is_free), sources.kube.verbosity},
-                     scrutiny_for(sources)});
+                     DecodeContext(scrutiny_for(sources))});
   // A snapshot may be asked other questions later, so it gets every kind.
   inputs.cluster =
       inputs.live->read(inputs.question, sources.save_snapshot.empty() ? Extent::needed : Extent::everything);

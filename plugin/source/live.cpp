@@ -27,7 +27,7 @@ class LiveReader {
         question_(question),
         namespaces_(namespaces_in_question(question)),
         cluster_(cluster),
-        context_(source.scrutiny) {}
+        context_(source.context) {}
 
   void read(Extent extent) {
     for (const KindInfo& kind : kinds) cluster_.gaps[kind.kind].cause = Gap::Cause::not_needed;
@@ -195,7 +195,7 @@ class LiveReader {
   const Question& question_;
   std::set<Symbol> namespaces_;
   Cluster& cluster_;
-  DecodeContext context_;
+  DecodeContext& context_;
   std::optional<PodRead> pods_;
   Progress progress_{"Reading the cluster"};
 };

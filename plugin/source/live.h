@@ -15,8 +15,8 @@ struct Listed {
 // A cluster that is being read.
 struct LiveSource {
   ApiClient client;
-  Scrutiny scrutiny = Scrutiny::fields;
-  std::vector<Listed> listed;
+  DecodeContext context;
+  std::vector<Listed> listed;  // Since a Follower last took them.
 
   // Reads what `question` needs and returns it finished. Each kind that was skipped, or that the user may list only in
   // some namespaces or not at all, has a gap. Throws UserError if the very thing asked about cannot be read.

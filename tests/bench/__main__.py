@@ -18,21 +18,14 @@ from lab.control_plane import ControlPlane
 from lab.plugin import Plugin
 
 from . import objects
-from .measure import Command, Cost, measure
+from .formats import formats
+from .measure import Command, judge, measure, show
 from .slow_link import slow_link
+from .watching import watching
 
 PROTOBUF = "application/vnd.kubernetes.protobuf"
 STUCK, EITHER = (1,), (0, 1)
 ONE_POD = [objects.TARGET, "-n", objects.NAMESPACE]
-
-
-def show(costs: dict[str, Cost]) -> None:
-    for name, cost in costs.items():
-        print(f"  {name:<52}{cost.wall:7.2f} s wall{cost.cpu:7.2f} s cpu{cost.megabytes:6.0f} MB", flush=True)
-
-
-def judge(what: str, figure: float, target: float) -> None:
-    print(f"{what:<62}{figure:8.2f}   at most {target:<5g}{'' if figure <= target else 'MISSED'}", flush=True)
 
 
 def fill(plane: ControlPlane, nodes: int) -> None:
@@ -137,15 +130,18 @@ def snapshots(plugin: Plugin, folder: Path, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["live", "snapshots"], help="only this half")
+    parser.add_argument("part", nargs="?", choices=["live", "snapshots", "formats", "watch"], help="only this part")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each command, of which the median counts")
     args = parser.parse_args()
     plugin = Plugin()
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-    if args.part != "live":
-        with tempfile.TemporaryDirectory() as folder:
-            snapshots(plugin, Path(folder), args.rounds)
-    if args.part != "snapshots":
+    for part in (snapshots, formats):
+        if args.part in (None, part.__name__):
+            with tempfile.TemporaryDirectory() as folder:
+                part(plugin, Path(folder), args.rounds)
+    if args.part in (None, "watch"):
+        watching(plugin)
+    if args.part in (None, "live"):
         with ControlPlane(scheduler=False) as plane:
             fill(plane, 1000)
             live(plugin, plane, args.rounds)

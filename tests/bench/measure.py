@@ -40,3 +40,12 @@ def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
     runs = [{name: _once(command) for name, command in commands.items()} for _ in range(rounds)]
     return {name: Cost._make(statistics.median(column) for column in zip(*(run[name] for run in runs)))
             for name in commands}
+
+
+def show(costs: dict[str, Cost]) -> None:
+    for name, cost in costs.items():
+        print(f"  {name:<52}{cost.wall:7.2f} s wall{cost.cpu:7.2f} s cpu{cost.megabytes:6.0f} MB", flush=True)
+
+
+def judge(what: str, figure: float, target: float) -> None:
+    print(f"{what:<62}{figure:8.2f}   at most {target:<5g}{'' if figure <= target else 'MISSED'}", flush=True)

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import Iterator
 
@@ -87,8 +88,8 @@ def test_a_digest_changes_when_the_server_sees_a_change(plugin: Plugin, small_pl
 def test_a_template_has_one_digest_as_written_and_as_stored(plugin: Plugin, small_plane: ControlPlane, web: Object,
                                                             tmp_path: Path) -> None:
     """A Rollout's template is saved with the digest of its text as it stands, without a server's defaults."""
-    written = json.loads(small_plane.kubectl("create", "-f", "-", "--dry-run=client", "-o", "json", input=MANIFEST).stdout)
-    both = [web, {**written, "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}]
+    written = small_plane.kubectl("create", "-f", "-", "--dry-run=client", "-o", "json", input=MANIFEST).stdout
+    both = [web, {**json.loads(written), "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}]
     plugin.run("--snapshot", "-", "--save-snapshot", tmp_path / "s", input=json.dumps(both))
     stored, as_written = (each["templateDigest"] for each in saved_items(tmp_path / "s"))
     assert stored == as_written != ""
@@ -118,7 +119,7 @@ def test_an_add_on_is_asked_for_only_once_it_shows(plugin: Plugin, small_plane: 
     def add_on_paths() -> set[str]:
         with FaultProxy(small_plane) as proxy:
             assert_right_answer(plugin.run(*ASK, "--kubeconfig", proxy.kubeconfig({"token": "admin-token"})))
-        return {each.path for each in proxy.requests if any(word in each.path for word in ("argo", "kueue", "karpenter"))}
+        return {each.path for each in proxy.requests if re.search("argo|kueue|karpenter|configmaps", each.path)}
 
     assert add_on_paths() == set()
     queued = small_cluster.pod("shop", "queued", "0", nodeName="node-a")
