@@ -43,13 +43,15 @@ void resolve_priority(const WhatIf& world, const Pod* precedent, Admitted& resul
   const Symbol policy =
       chosen == nullptr || chosen->preemption_policy.empty() ? "PreemptLowerPriority" : chosen->preemption_policy;
   if (chosen == nullptr && !spec.priority_class.empty()) {
-    result.refusal = Refusal{ref, fmt::format("no PriorityClass with name {} was found", spec.priority_class)};
+    result.refusal = Refusal{Refusal::Cause::missing_class, ref,
+                             fmt::format("no PriorityClass with name {} was found", spec.priority_class)};
   } else if (spec.priority.value_or(value) != value) {
-    result.refusal =
-        Refusal{ref, fmt::format("spec.priority is {}, but its PriorityClass gives {}", *spec.priority, value)};
+    result.refusal = Refusal{Refusal::Cause::missing_class, ref,
+                             fmt::format("spec.priority is {}, but its PriorityClass gives {}", *spec.priority, value)};
   } else if (!spec.preemption_policy.empty() && spec.preemption_policy != policy) {
-    result.refusal = Refusal{ref, fmt::format("spec.preemptionPolicy is {}, but its PriorityClass gives {}",
-                                              spec.preemption_policy, policy)};
+    result.refusal = Refusal{
+        Refusal::Cause::missing_class, ref,
+        fmt::format("spec.preemptionPolicy is {}, but its PriorityClass gives {}", spec.preemption_policy, policy)};
   }
   spec.priority = value;
   spec.preemption_policy = policy;
@@ -75,7 +77,8 @@ void apply_runtime_class(const WhatIf& world, const Pod* precedent, Admitted& re
   const auto* runtime = world.find<RuntimeClass>({}, spec.runtime_class);
   if (runtime == nullptr) {
     if (world.knows(Kind::runtime_class)) {
-      result.refusal = Refusal{ref, fmt::format("pod rejected: RuntimeClass \"{}\" not found", spec.runtime_class)};
+      result.refusal = Refusal{Refusal::Cause::missing_class, ref,
+                               fmt::format("pod rejected: RuntimeClass \"{}\" not found", spec.runtime_class)};
     } else if (precedent != nullptr && precedent->spec.runtime_class == spec.runtime_class) {
       spec.overhead = precedent->spec.overhead;
     } else {
@@ -84,13 +87,15 @@ void apply_runtime_class(const WhatIf& world, const Pod* precedent, Admitted& re
     return;
   }
   if (!spec.overhead.empty() && *spec.overhead != runtime->overhead.pod_fixed) {
-    result.refusal = Refusal{ref, "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"};
+    result.refusal = Refusal{Refusal::Cause::missing_class, ref,
+                             "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"};
   }
   spec.overhead = runtime->overhead.pod_fixed;
   for (const auto& [key, value] : runtime->scheduling.node_selector) {
     if (const Symbol* own = spec.node_selector->find(key); own != nullptr && *own != value) {
-      result.refusal = Refusal{
-          ref, fmt::format("its nodeSelector has {}={}, but RuntimeClass {} needs {}", key, *own, ref.name, value)};
+      result.refusal =
+          Refusal{Refusal::Cause::missing_class, ref,
+                  fmt::format("its nodeSelector has {}={}, but RuntimeClass {} needs {}", key, *own, ref.name, value)};
     }
     spec.node_selector.edit()[key] = value;
   }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "explain/admission/refusal.h"
 #include "explain/model/what_if.h"
 #include "explain/scheduler/evidence.h"
 #include "explain/scheduler/release.h"
-#include "explain/workloads/obstacle.h"
 
 // What the API server does to a pod on its way in. A stored pod has been through all of it.
 namespace why {

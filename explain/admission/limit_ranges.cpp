@@ -1,4 +1,5 @@
 #include "explain/admission/limit_ranges.h"
+#include "explain/model/names.h"
 
 namespace why {
 namespace {
@@ -61,7 +62,7 @@ std::optional<Refusal> limit_range_refusal(const WhatIf& world, const Pod& pod) 
     for (const auto& [name, limit] : container->resources.limits) {
       const Quantity request = container->resources.requests.get(name);
       if (request <= limit) continue;
-      return Refusal{ranges.empty() ? ref_to(pod) : ref_to(*ranges[0]),
+      return Refusal{Refusal::Cause::limit_range, ranges.empty() ? ref_to(pod) : ref_to(*ranges[0]),
                      fmt::format("container {} requests {} {}, more than its limit of {}", container->name,
                                  request.str(), name, limit.str())};
     }
@@ -74,7 +75,24 @@ std::optional<Refusal> limit_range_refusal(const WhatIf& world, const Pod& pod) 
       for (const Container* container : containers) {
         if (item.type == "Container" && broken.empty()) broken = broken_bound(item, container->resources);
       }
-      if (!broken.empty()) return Refusal{ref_to(*range), broken};
+      if (!broken.empty()) return Refusal{Refusal::Cause::limit_range, ref_to(*range), broken};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> limit_range_refusal(const WhatIf& world, const VolumeClaim& claim) {
+  for (const LimitRange* range : world.list<LimitRange>(claim.meta.ns)) {
+    for (const LimitRangeItem& item : range->spec.limits) {
+      if (item.type != "PersistentVolumeClaim") continue;
+      const Quantity* least = item.min.find(names::storage);
+      const Quantity* most = item.max.find(names::storage);
+      const bool is_small = least != nullptr && claim.size() < *least;
+      if (!is_small && (most == nullptr || claim.size() <= *most)) continue;
+      return Refusal{
+          Refusal::Cause::limit_range, ref_to(*range),
+          fmt::format("{} storage usage per PersistentVolumeClaim is {}, but request is {}",
+                      is_small ? "minimum" : "maximum", (is_small ? least : most)->str(), claim.size().str())};
     }
   }
   return std::nullopt;

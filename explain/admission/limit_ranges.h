@@ -1,7 +1,7 @@
 #pragma once
 
+#include "explain/admission/refusal.h"
 #include "explain/model/what_if.h"
-#include "explain/workloads/obstacle.h"
 
 namespace why {
 
@@ -10,5 +10,6 @@ void apply_limit_range_defaults(const WhatIf& world, Pod& pod);
 
 // The first bound of the namespace's LimitRanges that the pod breaks, or a request above its limit.
 std::optional<Refusal> limit_range_refusal(const WhatIf& world, const Pod& pod);
+std::optional<Refusal> limit_range_refusal(const WhatIf& world, const VolumeClaim& claim);
 
 }  // namespace why

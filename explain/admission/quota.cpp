@@ -32,8 +32,12 @@ bool quota_covers(const Quota& quota, const Pod& pod) {
                              [&](const auto& test) { return is_in_scope(test, pod.spec); });
 }
 
+// `count/pods` charges every stored pod. The rest spare one that has finished, or whose grace has run out twice over.
 ResourceList pod_usage(const WhatIf& world, const Pod& pod) {
-  ResourceList usage{{names::pods, Quantity::of_units(1)}, {"count/pods", Quantity::of_units(1)}};
+  ResourceList usage{{"count/pods", Quantity::of_units(1)}};
+  const std::int64_t overdue = world.now().seconds - pod.meta.deleted.seconds;
+  if (pod.is_finished() || (pod.meta.terminating() && overdue > pod.meta.deletion_grace)) return usage;
+  usage[names::pods] = Quantity::of_units(1);
   for (const auto& [name, amount] : total_request(pod, world.rules())) {
     usage[fmt::format("requests.{}", name)] = amount;
     if (!is_extended_resource(name)) usage[name] = amount;
@@ -73,7 +77,7 @@ std::string unstated_resources(const Quota& quota, const Pod& pod) {
 }
 
 std::optional<Refusal> excess(const Quota& quota, const ResourceList& used, const ResourceList& wanted) {
-  Refusal refusal{.by = ref_to(quota), .wanted = wanted};
+  Refusal refusal{.cause = Refusal::Cause::quota, .by = ref_to(quota), .wanted = wanted};
   std::array<std::vector<std::string>, 3> columns;
   for (const auto& [name, limit] : quota.spec.hard) {
     if (wanted.get(name).is_zero() || used.get(name) + wanted.get(name) <= limit) continue;
@@ -90,6 +94,22 @@ std::optional<Refusal> excess(const Quota& quota, const ResourceList& used, cons
 
 void charge(ResourceList& used, const ResourceList& usage, int sign) {
   for (const auto& [name, amount] : usage) used[name] = sign > 0 ? used.get(name) + amount : used.get(name) - amount;
+}
+
+// Admission goes by the quota's status, so whatever that charges beyond the pods that were read stays charged.
+ResourceList used_of(const WhatIf& world, const Quota& quota) {
+  ResourceList read;
+  ResourceList used;
+  for (const Pod* pod : world.cluster().in_namespace<Pod>(quota.meta.ns)) {
+    if (!quota_covers(quota, *pod)) continue;
+    charge(read, pod_usage(world, *pod), 1);
+    if (pod->is_finished()) charge(used, pod_usage(world, *pod), 1);
+  }
+  for (const Pod* pod : world.pods_in(quota.meta.ns)) {
+    if (quota_covers(quota, *pod)) charge(used, pod_usage(world, *pod), 1);
+  }
+  for (const auto& [name, amount] : quota.status.used) used[name] += std::max(amount - read.get(name), Quantity());
+  return used;
 }
 
 }  // namespace
@@ -112,32 +132,50 @@ std::string_view quality_of_service(const PodSpec& spec) {
   return guaranteed ? "Guaranteed" : "Burstable";
 }
 
-std::optional<Refusal> QuotaLedger::refusal(const WhatIf& world, const Pod& pod,
-                                            const std::vector<VolumeClaim>& claims) {
+std::optional<Refusal> quota_refusal(const WhatIf& world, const std::vector<VolumeClaim>& claims) {
+  for (const Quota* quota : claims.empty() ? std::vector<const Quota*>() : world.list<Quota>(claims[0].meta.ns)) {
+    if (!quota->spec.scopes.empty() || !quota->spec.scope_selector.expressions.empty()) continue;
+    ResourceList used;
+    ResourceList wanted;
+    for (const VolumeClaim* claim : world.list<VolumeClaim>(quota->meta.ns)) add_claim_usage(used, *claim);
+    for (const VolumeClaim& claim : claims) add_claim_usage(wanted, claim);
+    for (const auto& [name, amount] : quota->status.used) used[name] = std::max(used.get(name), amount);
+    if (auto refused = excess(*quota, used, wanted)) return refused;
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> count_refusal(const WhatIf& world, Kind kind, Symbol ns) {
+  const bool of_jobs = kind == Kind::job;
+  const Symbol name = of_jobs ? "count/jobs.batch" : "count/replicasets.apps";
+  for (const Quota* quota : world.list<Quota>(ns)) {
+    if (!quota->spec.hard.contains(name)) continue;
+    const Cluster& cluster = world.cluster();
+    const std::int64_t read =
+        of_jobs ? std::ssize(cluster.in_namespace<Job>(ns)) : std::ssize(cluster.in_namespace<ReplicaSet>(ns));
+    const std::int64_t now = of_jobs ? std::ssize(world.list<Job>(ns)) : std::ssize(world.list<ReplicaSet>(ns));
+    const std::int64_t used = std::max(read, quota->status.used.get(name).units()) + now - read;
+    if (auto refused = excess(*quota, {{name, Quantity::of_units(used)}}, {{name, Quantity::of_units(1)}}))
+      return refused;
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> QuotaLedger::refusal(const WhatIf& world, const Pod& pod) {
   for (const Quota* quota : world.list<Quota>(pod.meta.ns)) {
-    if (!claims.empty() && quota->spec.scopes.empty() && quota->spec.scope_selector.expressions.empty()) {
-      ResourceList used;
-      ResourceList wanted;
-      for (const VolumeClaim* claim : world.list<VolumeClaim>(pod.meta.ns)) add_claim_usage(used, *claim);
-      for (const VolumeClaim& claim : claims) add_claim_usage(wanted, claim);
-      if (auto refused = excess(*quota, used, wanted)) return refused;
-    }
     if (!quota_covers(*quota, pod)) continue;
     if (const std::string unstated = unstated_resources(*quota, pod); !unstated.empty()) {
-      return Refusal{ref_to(*quota), fmt::format("failed quota: {}: must specify {}", quota->meta.name, unstated)};
+      return Refusal{Refusal::Cause::quota_wants_requests, ref_to(*quota),
+                     fmt::format("failed quota: {}: must specify {}", quota->meta.name, unstated)};
     }
     const auto [entry, is_new] = used_by_pods_.try_emplace(quota);
-    for (const Pod* other : is_new ? world.pods_in(pod.meta.ns) : std::vector<const Pod*>()) {
-      const bool is_overdue = other->meta.terminating() && other->meta.deleted < world.now();
-      if (quota_covers(*quota, *other) && !is_overdue) charge(entry->second, pod_usage(world, *other), 1);
-    }
+    if (is_new) entry->second = used_of(world, *quota);
     if (auto refused = excess(*quota, entry->second, pod_usage(world, pod))) return refused;
   }
   return std::nullopt;
 }
 
 void QuotaLedger::record(const WhatIf& world, const Pod& pod, int sign) {
-  if (pod.meta.terminating() && pod.meta.deleted < world.now()) return;  // Overdue pods are not charged.
   for (auto& [quota, used] : used_by_pods_) {
     if (quota->meta.ns == pod.meta.ns && quota_covers(*quota, pod)) charge(used, pod_usage(world, pod), sign);
   }

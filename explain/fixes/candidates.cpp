@@ -1,6 +1,8 @@
 #include "explain/fixes/candidates.h"
 
+#include <utility>
 #include "explain/autoscalers/new_nodes.h"
+#include "explain/fixes/joint.h"
 #include "explain/fixes/nearness.h"
 #include "explain/scheduler/reasons.h"
 #include "explain/workloads/owners/ownership.h"
@@ -19,7 +21,10 @@ void propose_for_node(const StuckPod& stuck, const NodeVerdict& node, Proposals&
                  [&](const SelectorMismatch& e) { propose_for_selector(stuck, node, e, out); },
                  [&](const AffinityMismatch& e) { propose_for_node_affinity(stuck, node, e, out); },
                  [&](const PortTaken& e) { propose_for_port(stuck, e, out); },
-                 [&](const Shortage&) { propose_for_shortage(stuck, node, out); },
+                 [&](const Shortage&) {
+                   propose_for_shortage(stuck, node, out);
+                   propose_right_sizing(stuck, node, out);
+                 },
                  [&](const SkewTooHigh& e) { propose_for_skew(stuck, e, out); },
                  [&](const MissingTopologyLabel& e) { propose_for_topology_label(stuck, e, out); },
                  [&](const NoAffinePod& e) { propose_for_affinity(stuck, e, out); },
@@ -85,8 +90,11 @@ void propose_for_nodes(const StuckPod& stuck, const Survey* previous, Candidacy&
   }
   if (groups == 0) return;
   if (rooms > 0) propose_priority(stuck, result.proposals);
+  propose_fewer_replicas(stuck, Proposals(result.proposals), result.proposals);
   if (!stuck.pod.is_controlled_by(Kind::daemon_set) && stuck.scenario.pin.empty()) {
-    result.no_shape_helps = !propose_new_nodes(stuck, result.proposals) && stuck.pod.spec.resource_claims.empty();
+    const bool has_pools = propose_for_pools(stuck, result.proposals);
+    result.no_shape_helps =
+        !propose_new_nodes(stuck, result.proposals) && stuck.pod.spec.resource_claims.empty() && !has_pools;
   }
   if (!result.no_shape_helps) return;
   for (const Node* model : models) propose_for_a_new_node(stuck, *model, result.proposals);
@@ -106,10 +114,9 @@ void propose_for_pod(const Deadlock& deadlock, const Pod& pod, const Survey* pre
                           previous->other_signature != survey.other_signature;
 
   const Workload* workload = deadlock.world.workload(target);
-  const int waiting =
-      std::max(static_cast<int>(deadlock.forecast.stranded.size()), workload != nullptr ? workload->replicas() : 1);
-  const StuckPod stuck{deadlock, pod,    target, written_spec(deadlock.scenario, target).value_or(pod.spec),
-                       nodes,    waiting};
+  const int waiting = std::max(static_cast<int>(deadlock.forecast.stranded.size()),
+                               workload != nullptr ? std::min(workload->replicas(), 1'000'000) : 1);
+  const StuckPod stuck{deadlock, pod, target, deadlock.written_spec(target).value_or(pod.spec), nodes, waiting};
   Proposals& out = result.proposals;
   if (!has_profile) {
     if (all_is_new) propose_scheduler_name(stuck, out);
@@ -126,16 +133,25 @@ void propose_for_pod(const Deadlock& deadlock, const Pod& pod, const Survey* pre
     if (all_is_new) propose_for_fault(stuck, out);
     propose_for_nodes(stuck, all_is_new ? nullptr : previous, result);
   }
+  extend_to_peers(stuck, out);
 }
 
 }  // namespace
+
+std::optional<PodSpec> Deadlock::written_spec(const ObjectRef& target) const {
+  if (world.workload(target) == nullptr) return why::written_spec(scenario, target);
+  return world.workload(template_holder(world, target))->spec.pod_template.spec;
+}
 
 const Pod* telling_pod(const Forecast& forecast) {
   const std::vector<const Pod*>& pods = forecast.stranded;
   if (pods.empty()) return nullptr;
   const std::optional<ObjectRef> workload = workload_of(forecast.end, *pods[0]);
+  const void* last_owners = nullptr;
   const auto is_newest = [&](const Pod* pod) {
-    return workload && workload_of(forecast.end, *pod) == workload &&
+    const bool was_asked = std::exchange(last_owners, pod->meta.owners.identity()) == pod->meta.owners.identity();
+    if (!workload || (was_asked && rolls_replica_sets(*workload))) return false;
+    return workload_of(forecast.end, *pod) == workload &&
            (is_simulated(*pod) || is_current_revision(forecast.end, *workload, *pod));
   };
   const auto newest = std::find_if(pods.rbegin(), pods.rend(), is_newest);
@@ -159,11 +175,20 @@ Candidacy candidates_at(const Deadlock& deadlock, const Survey* previous) {
                            previous->signatures != result.survey.signatures;
   if (!has_altered) return result;
 
+  std::vector<Proposals> by_obstacle;
   for (const Obstacle& obstacle :
-       std::span(forecast.obstacles).first(std::min<std::size_t>(forecast.obstacles.size(), 3))) {
-    propose_for_obstacle(deadlock, obstacle, result.proposals);
+       std::span(forecast.obstacles).first(std::min<std::size_t>(forecast.obstacles.size(), 200))) {
+    propose_for_obstacle(deadlock, obstacle, by_obstacle.emplace_back());
+    if (by_obstacle.size() <= 3)
+      result.proposals.insert(result.proposals.end(), by_obstacle.back().begin(), by_obstacle.back().end());
   }
-  for (const auto& entry : deadlock.scenario.played) propose_for_rollout(deadlock, entry.first, result.proposals);
+  if (!deadlock.scenario.drained.empty()) propose_for_all(by_obstacle, result.proposals);
+  if (deadlock.scenario.nodes_must_stay_empty) propose_for_returning_pods(deadlock, result.proposals);
+  std::size_t rollouts = 0;
+  for (const auto& [ref, course] : forecast.courses) {
+    if (course.is_subject && !course.reached && ref.custom.empty() && ++rollouts <= 3)
+      propose_for_rollout(deadlock, ref, result.proposals);
+  }
   return result;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
-
-#include "explain/fixes/change.h"
+#include "explain/fixes/proof.h"
 
 namespace why {
 
@@ -16,26 +15,31 @@ enum class Harm {
 };
 
 struct Fix {
-  std::string kind;
-  std::string summary;   // What to do, as an order without a full stop.
-  std::string effect;    // What the simulation showed: "the pod runs on node-a".
-  std::string tradeoff;  // Whole sentences.
+  std::vector<std::string> kinds;  // Of the changes that it combines.
+  std::string summary;             // What to do, as an order without a full stop.
+  std::string effect;              // What the simulation showed: "the pod runs on node-a".
+  std::string tradeoff;            // Whole sentences.
   Harm harm = Harm::keeps_intent;
   Risk risk = Risk::low;
+  bool is_unwise = false;  // A reviewer would refuse it, so only `-o wide` and JSON have it.
   Goal goal = Goal::pod_scheduled;
-  bool proven = false;
-  std::vector<std::string> assumptions;
+  Script script;
+  std::vector<std::string> manual;  // What a person must do besides.
+  Caveats caveats;
+  std::vector<std::string> assumptions;  // What even a proven fix takes for granted.
   std::optional<int> fewest_ready;
-  std::vector<Step> steps;
   std::vector<Node> new_nodes;
   std::vector<Symbol> unlocks;
-  std::vector<std::string> parts;  // The kinds that it combines.
+
+  bool proven() const { return is_proven(script, caveats); }
+  bool is_advice() const { return kinds[0] == "advice"; }
 };
 
 struct Remedies {
   std::vector<Fix> fixes;  // Best first.
   std::vector<std::string> wont_help;
   bool truncated = false;
+  int shared = 0;  // Entries of a report with the same number, other than 0, have the very same fixes.
 };
 
 inline constexpr std::size_t most_fixes_shown = 5;
@@ -45,14 +49,12 @@ struct SearchRequest {
   const Scenario& scenario;
   const Forecast& outlook;  // Of the scenario as it is, which must not reach its goal.
   const std::set<ObjectRef>& in_file;
+  Caveats caveats;                        // These hang over every fix.
   std::size_t enough = most_fixes_shown;  // Alternatives to look for.
 };
 
-// Looks for the least harmful changes, up to three at once, with which the scenario reaches its goal. Takes the node
-// evaluations that it uses from `budget`.
+// Looks for the least harmful changes, up to three at once, with which the scenario reaches its goal. Takes the work
+// that it does from `budget`, and stops when that is gone.
 Remedies find_fixes(const SearchRequest& request, std::int64_t& budget);
-
-// What an unread kind or an unmodelled feature leaves open, as a phrase: "PersistentVolumes were not read".
-std::string describe(const Doubt& doubt);
 
 }  // namespace why

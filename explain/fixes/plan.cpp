@@ -1,273 +1,249 @@
-#include "explain/autoscalers/new_nodes.h"
-#include "explain/fixes/change.h"
-#include "explain/fixes/edits.h"
-#include "explain/model/names.h"
-#include "explain/model/taints.h"
+#include "explain/fixes/plan.h"
+
+#include "explain/fixes/plan_draft.h"
+#include "explain/model/json_text.h"
 #include "explain/workloads/budgets.h"
-#include "explain/workloads/claims.h"
+#include "explain/workloads/owners/operators.h"
 #include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
 
-bool may_limit_claims(const WhatIf& world, Symbol ns) {
-  if (!world.knows(Kind::quota, ns) || !world.knows(Kind::limit_range, ns)) return true;
-  const auto counts_claims = [](const auto& limit) {
-    return limit.first == "requests.storage" || limit.first.view().ends_with("/requests.storage") ||
-           limit.first.view().ends_with("persistentvolumeclaims");
-  };
-  return std::ranges::any_of(
-             world.list<Quota>(ns),
-             [&](const Quota* quota) { return std::ranges::any_of(quota->spec.hard, counts_claims); }) ||
-         std::ranges::any_of(world.list<LimitRange>(ns), [](const LimitRange* range) {
-           return std::ranges::count(range->spec.limits, Symbol("PersistentVolumeClaim"), &LimitRangeItem::type) > 0;
-         });
-}
-
-// Applies one change to a plan. Edits of pods and workloads are gathered, so that each object is patched once.
-class Planner {
+// Edits of pods and workloads are gathered, so that each object is patched once.
+class Compiler {
  public:
-  Planner(const Scheduler& scheduler, const Scenario& base, const std::set<ObjectRef>& in_file)
-      : scheduler_(scheduler), in_file_(in_file), plan_{base} {}
+  explicit Compiler(const Setting& setting) : draft_{setting, setting.scenario.world} {}
 
   bool operator()(const EditPods& change) {
-    if (change.target.kind == Kind::pod) {
-      pod_edits_[change.target].push_back(change.edit);
-      return true;
+    if (change.target.kind != Kind::pod) {
+      mended_[change.target] = mended_[change.target] || change.mends_release;
+      return (*this)(EditWorkload{change.target, [&](WorkloadSpec& spec) { change.edit(spec.pod_template.spec); }});
     }
-    Workload* workload = draft(change.target);
-    if (workload == nullptr) return false;
-    const PodSpec before = workload->spec.pod_template.spec;
-    change.edit(workload->spec.pod_template.spec);
-    if (change.mends_release) plan_.scenario.played[change.target].may_mend_release = true;
-    return before != workload->spec.pod_template.spec;
+    if (!pods_.contains(change.target)) {
+      const std::optional<PodSpec> written = written_spec(draft_.scenario, change.target);
+      if (!written) return false;
+      pods_[change.target] = *written;
+    }
+    return apply(pods_[change.target], change.edit);
   }
 
   bool operator()(const EditWorkload& change) {
-    Workload* workload = draft(change.target);
-    if (workload != nullptr) change.edit(workload->spec);
-    return workload != nullptr;
-  }
-
-  bool operator()(const Rollback& change) {
-    const auto* set = world().find<ReplicaSet>(change.deployment.ns, change.replica_set);
-    plan_.scenario.played[change.deployment].rollback_to = change.replica_set;
-    plan_.steps.emplace_back(RollbackStep{change.deployment, revision_of(*set)});
-    warn_if_managed(plan_, change.deployment, world().workload(change.deployment)->meta);
-    return true;
-  }
-
-  bool operator()(const EditBudget& change) {
-    Budget budget = *world().find<Budget>(change.target.ns, change.target.name);
-    patch(change.target, budget.meta, PatchMaker::between(budget.spec, change.spec, {"spec"}));
-    budget.spec = change.spec;
-    world().put(std::move(budget));
-    return true;
-  }
-
-  bool operator()(const DeleteBudget& change) {
-    Budget budget = *world().find<Budget>(change.target.ns, change.target.name);
-    warn_if_managed(plan_, change.target, budget.meta);
-    budget.spec.selector.reset();
-    world().put(std::move(budget));
-    plan_.steps.emplace_back(DeleteStep{{change.target}});
-    // The controller tells only one of a pod's budgets about it, so the status of the others may be out of date.
-    for (const ObjectRef& other : change.overlapping) {
-      if (other != change.target && world().find<Budget>(other.ns, other.name)->spec.selector) wake(other);
-    }
-    return true;
-  }
-
-  bool operator()(const RaiseQuota& change) {
-    const Quota& before = *world().find<Quota>(change.target.ns, change.target.name);
-    Quota quota = before;
-    for (const auto& [name, amount] : change.by) quota.spec.hard[name] += amount;
-    patch(change.target, quota.meta, PatchMaker::between(before.spec, quota.spec, {"spec"}));
-    world().put(std::move(quota));
-    return true;
-  }
-
-  bool operator()(const EditClaim& change) {
-    const auto* before = world().find<VolumeClaim>(change.target.ns, change.target.name);
-    if (before == nullptr) return false;
-    VolumeClaim claim = *before;
-    change.edit(claim.spec);
-    plan_.scenario.edited_claims.insert(change.target);
-    // All that a stored claim lets one change is a class that it lacks.
-    const bool only_gains_class = !before->spec.storage_class && claim.spec.resources == before->spec.resources;
-    patch(change.target, claim.meta, PatchMaker::between(before->spec, claim.spec, {"spec"}),
-          only_gains_class ? PatchStep::How::in_place : PatchStep::How::recreate);
-    // The patch can wake the scheduler before its cache of claims has it. The pod would then wait five minutes.
-    if (only_gains_class && !in_file_.contains(change.target)) wake(change.target);
-    submit(claim);
-    return true;
-  }
-
-  bool operator()(const CreateClaim& change) {
-    const ObjectRef& ref = change.target;
-    if (!in_file_.empty() || world().find<VolumeClaim>(ref.ns, ref.name) != nullptr) return false;
-    const Symbol access_mode = "ReadWriteOnce";
-    VolumeClaim claim{{.name = ref.name, .ns = ref.ns}};
-    claim.spec.access_modes = {access_mode};
-    claim.spec.storage_class = change.storage_class;
-    claim.spec.resources.requests[names::storage] = change.size;
-    plan_.scenario.edited_claims.insert(ref);
-    plan_.steps.emplace_back(CreateClaimStep{ref, access_mode, change.storage_class, change.size.str()});
-    if (may_limit_claims(world(), ref.ns))
-      plan_.unproven_because.emplace_back("no quota or LimitRange refuses the claim");
-    submit(claim);
-    return true;
-  }
-
-  bool operator()(const Uncordon& change) {
-    plan_.steps.emplace_back(CordonStep{change.node, false});
-    return edit_node(change.node, [](Node& node) { node = with_cordon(node, false); });
-  }
-
-  bool operator()(const LabelNode& change) {
-    plan_.steps.emplace_back(LabelStep{change.node, change.key, change.value});
-    return edit_node(change.node, [&](Node& node) { node.meta.labels.edit()[change.key] = change.value; });
-  }
-
-  bool operator()(const RepairNode& change) {
-    plan_.unproven_because.push_back(fmt::format("{} recovers", change.node));
-    return edit_node(change.node, [](Node& node) {
-      std::erase_if(node.spec.taints, [](const Taint& taint) { return !ailment_of(taint).empty(); });
-      node.status.conditions.clear();
-    });
-  }
-
-  bool operator()(const AddNodes& change) {
-    for (int i = 0; i < change.count; ++i) {
-      const NodeShape& shape = change.shapes[static_cast<std::size_t>(i) % change.shapes.size()];
-      if (world().node(shape.like) == nullptr) return false;
-      plan_.new_nodes.push_back(
-          add_node(world(), scheduler_.behaviours(), template_like(*world().node(shape.like)->node, shape.labels)));
-      plan_.scenario.opened.insert(plan_.new_nodes.back().meta.name);
-    }
-    return true;
+    const Workload* stored = world().workload(change.target);
+    if (stored == nullptr) return false;
+    const auto [entry, is_new] = workloads_.try_emplace(change.target, stored->spec);
+    if (is_new)
+      entry->second.pod_template = world().workload(template_holder(world(), change.target))->spec.pod_template;
+    return apply(entry->second, change.edit);
   }
 
   bool operator()(const MovePods& change) {
-    if (world().node(change.node) == nullptr) return false;
+    const NodeState* node = world().node(change.node);
+    if (node == nullptr) return false;
     WhatIf meanwhile = world();
     Doubts doubts;
-    std::map<Symbol, DeleteStep> by_namespace;
+    std::map<Symbol, DeletePods> by_namespace;
     std::vector<ObjectRef> returning_by_name;
-    for (const Pod* pod : change.pods) {
-      if (is_simulated(*pod) || !meanwhile.contains(*pod) || eviction_obstacle(meanwhile, *pod, doubts)) return false;
+    for (const ObjectRef& ref : change.pods) {
+      const Pod* pod = meanwhile.pod(ref.ns, ref.name);
+      if (pod == nullptr || eviction_obstacle(meanwhile, *pod, doubts)) return false;
       meanwhile.remove_pod(*pod);
-      DeleteStep& step = by_namespace[pod->meta.ns];
-      step.objects.push_back(ref_to(*pod));
+      DeletePods& action = by_namespace[ref.ns];
+      action.pods.push_back(ref);
       if (!pod->is_controlled_by(Kind::stateful_set)) continue;
-      step.waits = false;
-      returning_by_name.push_back(ref_to(*pod));
+      action.waits = false;
+      returning_by_name.push_back(ref);
     }
-    if (!doubts.empty()) plan_.unproven_because.emplace_back("no disruption budget forbids the move");
-    const bool is_cordoned = world().node(change.node)->node->spec.unschedulable;
-    if (!is_cordoned) plan_.steps.emplace_back(CordonStep{change.node, true});
-    for (const auto& entry : by_namespace) plan_.steps.emplace_back(entry.second);
-    for (const ObjectRef& pod : returning_by_name) plan_.steps.emplace_back(AwaitMoveStep{pod, change.node});
-    if (!is_cordoned) plan_.steps.emplace_back(CordonStep{change.node, false});
-    plan_.scenario.relocations.push_back({change.node, change.pods});
+    for (const Doubt& doubt : doubts) draft_.plan.caveats.insert({Caveat::Kind::unseen, {}, doubt});
+    const bool is_cordoned = node->node->spec.unschedulable;
+    if (!is_cordoned) draft_.add(Phase::move, Cordon{change.node, true});
+    for (const auto& entry : by_namespace) draft_.add(Phase::move, entry.second);
+    for (const ObjectRef& pod : returning_by_name) draft_.add(Phase::move, AwaitChange{pod, change.node});
+    if (!is_cordoned) draft_.add(Phase::move, Cordon{change.node, false});
     return true;
   }
 
-  bool operator()(const DeletePods& change) {
-    std::map<std::pair<Symbol, bool>, DeleteStep> steps;
-    for (const Pod* seen : change.pods) {
-      // A pod may have been seen stuck terminating only after a simulated eviction.
-      const Pod* pod = world().pod(seen->meta.ns, seen->meta.name);
-      if (pod == nullptr || is_simulated(*seen)) return false;
-      const bool by_force = seen->meta.terminating();
-      if (!pod->spec.resource_claims.empty()) {
-        plan_.unproven_because.push_back(
-            fmt::format("the devices of {} are released when it has gone", pod->meta.name));
-      }
-      DeleteStep& step = steps[{pod->meta.ns, by_force}];
-      step.objects.push_back(ref_to(*pod));
-      step.force = by_force;
-      if (!by_force) {
-        plan_.scenario.deleted.push_back(pod);
-        continue;
-      }
-      if (!pod->meta.finalizers.empty())
-        plan_.steps.emplace_back(PatchStep{ref_to(*pod), {{"remove", {"metadata", "finalizers"}, ""}}});
-      plan_.scenario.forced.push_back(pod);
+  bool operator()(const RemovePods& change) {
+    std::map<Symbol, DeletePods> by_namespace;
+    for (const ObjectRef& ref : change.pods) {
+      const Pod* pod = world().pod(ref.ns, ref.name);
+      if (pod == nullptr || is_simulated(*pod)) return false;
+      if (!pod->spec.resource_claims.empty()) draft_.plan.caveats.insert({Caveat::Kind::devices_released, ref.name});
+      DeletePods& action = by_namespace.try_emplace(ref.ns, DeletePods{{}, change.by_force}).first->second;
+      action.pods.push_back(ref);
+      action.waits = action.waits && !(pod->is_controlled_by(Kind::stateful_set) && !change.by_force);
+      if (change.by_force && !pod->meta.finalizers.empty())
+        draft_.add(Phase::open_room, PatchObject{ref, {{"remove", {"metadata", "finalizers"}, ""}}});
     }
-    for (const auto& entry : steps) plan_.steps.emplace_back(entry.second);
+    for (const auto& entry : by_namespace) draft_.add(Phase::open_room, entry.second);
     return true;
   }
 
-  std::optional<Plan> finish() {
-    for (const auto& entry : drafts_) {
-      const std::ptrdiff_t earlier = std::ssize(plan_.steps);
-      if (!plan_workload_edit(plan_, entry.first, entry.second, in_file_.contains(entry.first))) return std::nullopt;
-      // A stuck pod of the old revision must be gone before room opens, or it would run, and keep its old rules.
-      // Moved pods still come first, as they do in the simulation.
-      if (std::holds_alternative<DeleteStep>(plan_.steps.back()) && plan_.scenario.relocations.empty())
-        std::rotate(plan_.steps.begin(), plan_.steps.begin() + earlier, plan_.steps.end());
+  bool operator()(Step step) {
+    auto* patch = std::get_if<PatchObject>(&step.action);
+    const auto* deletion = std::get_if<DeleteObjects>(&step.action);
+    const auto* rollback = std::get_if<Rollback>(&step.action);
+    if (patch != nullptr && draft_.in_file.contains(patch->object)) {
+      patch->way = PatchWay::in_file;
+    } else if (patch != nullptr || deletion != nullptr || rollback != nullptr) {
+      draft_.check_keepers(
+          patch != nullptr ? patch->object : (deletion != nullptr ? deletion->objects[0] : rollback->deployment),
+          step.edited);
     }
-    for (const auto& entry : pod_edits_) {
-      const bool in_file = in_file_.contains(entry.first);
-      if (!plan_pod_edit(plan_, scheduler_.behaviours(), entry.first, entry.second, in_file)) return std::nullopt;
+    draft_.add(step.phase, std::move(step.action));
+    return true;
+  }
+
+  std::optional<Plan> finish(const Amendments& amendments) {
+    draft_.has_other_parts = !draft_.steps.empty() || workloads_.size() > 1;
+    for (const auto& [ref, spec] : workloads_) {
+      if (!plan_workload_edit(draft_, ref, spec, mended_[ref])) return std::nullopt;
     }
-    return std::move(plan_);
+    amend(amendments);
+    for (const auto& [ref, spec] : pods_) {
+      if (!plan_pod_edit(draft_, ref, spec)) return std::nullopt;
+    }
+    std::ranges::stable_sort(draft_.steps, {}, &std::pair<Phase, Action>::first);
+    for (auto& step : draft_.steps) draft_.plan.script.push_back(std::move(step.second));
+    return std::move(draft_.plan);
   }
 
  private:
-  WhatIf& world() { return plan_.scenario.world; }
+  const WhatIf& world() const { return draft_.world; }
 
-  void wake(const ObjectRef& ref) {
-    plan_.steps.emplace_back(WakeControllerStep{ref, std::to_string(world().now().seconds)});
+  template <class Spec, class Edit>
+  static bool apply(Spec& spec, const Edit& edit) {
+    const Spec before = spec;
+    edit(spec);
+    return spec != before;
   }
 
-  void submit(const VolumeClaim& claim) {
-    const bool needs_provisioner = submit_claim(world(), scheduler_.behaviours(), claim);
-    if (needs_provisioner && !world().find<StorageClass>({}, claim.class_name())->waits_for_consumer()) {
-      plan_.unproven_because.emplace_back("the provisioner makes the volume where the pod can reach it");
+  // Whether `kubectl rollout status` can watch it.
+  bool can_watch(const ObjectRef& ref) const {
+    const bool has_status =
+        ref.kind == Kind::deployment || ref.kind == Kind::stateful_set || ref.kind == Kind::daemon_set;
+    const Workload* workload = has_status && draft_.in_file.empty() ? world().workload(ref) : nullptr;
+    return workload != nullptr && workload->spec.selector && !workload->spec.selector->empty() &&
+           workload->spec.update_strategy.type != "OnDelete";
+  }
+
+  void amend(const Amendments& amendments) {
+    const Symbol stamp = std::to_string(world().now().seconds);
+    std::map<ObjectRef, NudgeLoop> loops;
+    const auto loop_of = [&](const ObjectRef& ref) -> NudgeLoop& {
+      return loops.try_emplace(ref, NudgeLoop{ref}).first->second;
+    };
+    for (const ObjectRef& object : amendments.nudged) {
+      const ObjectRef workload = parent_of(world(), object).value_or(object);
+      if (amendments.looped.contains(object) && can_watch(workload)) {
+        loop_of(workload).maker = Nudge{object, stamp};
+      } else if (!draft_.in_file.contains(object)) {
+        draft_.add(Phase::nudge, Nudge{object, stamp});
+      }
     }
+    bool awaits = amendments.awaits_rollouts;
+    for (const ObjectRef& ref : amendments.overlooked) {
+      if (can_watch(ref) && (draft_.scenario.subjects.contains(ref) || workloads_.contains(ref))) {
+        loop_of(ref).unscheduled = world().workload(ref)->spec.selector->str();
+        draft_.plan.warnings.emplace_back(
+            "The loop matters: this scheduler does not retry a pod when the pod that repelled it leaves.");
+      } else if (draft_.scenario.drained.empty()) {
+        awaits = true;
+        make_anew(ref);
+      }
+    }
+    for (const auto& entry : workloads_) {
+      const bool is_the_goal = draft_.scenario.subjects.contains(entry.first) && draft_.scenario.drained.empty();
+      if (awaits && !is_the_goal && can_watch(entry.first) && !loops.contains(entry.first))
+        draft_.add(Phase::await, AwaitRollout{entry.first});
+    }
+    for (const auto& entry : loops) draft_.add(Phase::nudge, entry.second);
   }
 
-  Workload* draft(const ObjectRef& ref) {
-    const Workload* stored = world().workload(ref);
-    return stored != nullptr ? &drafts_.try_emplace(ref, *stored).first->second : nullptr;
+  void make_anew(const ObjectRef& ref) {
+    DeletePods pending;
+    for (const Pod* pod : ref.kind == Kind::pod ? std::vector<const Pod*>() : pods_of(world(), ref)) {
+      if (!pod->is_bound()) pending.pods.push_back(ref_to(*pod));
+    }
+    const std::optional<PodSpec> written = written_spec(draft_.scenario, ref);
+    if (written && !draft_.in_file.contains(ref)) pods_.try_emplace(ref, *written);
+    if (!pending.pods.empty()) draft_.add(Phase::recreate, std::move(pending));
+    draft_.plan.warnings.emplace_back(
+        "The Pending pod is made anew, or this scheduler would not retry it for five minutes.");
   }
 
-  void patch(const ObjectRef& ref, const Metadata& meta, Patch operations,
-             PatchStep::How how = PatchStep::How::in_place) {
-    if (!in_file_.contains(ref)) warn_if_managed(plan_, ref, meta);
-    plan_.steps.emplace_back(
-        PatchStep{ref, std::move(operations), in_file_.contains(ref) ? PatchStep::How::in_file : how});
-  }
+  PlanDraft draft_;
+  std::map<ObjectRef, WorkloadSpec> workloads_;
+  std::map<ObjectRef, bool> mended_;
+  std::map<ObjectRef, PodSpec> pods_;
+};
 
-  template <class Edit>
-  bool edit_node(Symbol name, const Edit& edit) {
-    const NodeState* state = world().node(name);
-    if (state == nullptr || world().cluster().find<Node>({}, name) == nullptr) return false;
-    Node node = *state->node;
-    edit(node);
-    world().put_node(std::move(node));
-    plan_.scenario.opened.insert(name);
-    return true;
-  }
+class Fingerprint {
+ public:
+  std::size_t value = 0;
 
-  const Scheduler& scheduler_;
-  const std::set<ObjectRef>& in_file_;
-  Plan plan_;
-  std::map<ObjectRef, Workload> drafts_;
-  std::map<ObjectRef, std::vector<std::function<void(PodSpec&)>>> pod_edits_;
+  void operator()(const PatchObject& a) { add(a.object, a.patch); }
+  void operator()(const PatchPod& a) { add(a.pod, a.patch); }
+  void operator()(const CreateObject& a) { add(a.object, a.json); }
+  void operator()(const DeleteObjects& a) { add(a.objects); }
+  void operator()(const DeletePods& a) { add(a.pods, std::size_t{a.force}); }
+  void operator()(const Cordon& a) { add(a.node, std::size_t{a.cordoned}); }
+  void operator()(const LabelNode& a) { add(a.node, a.key, a.value); }
+  void operator()(const RepairNode& a) { add(a.node); }
+  void operator()(const ChangePool& a) { add(a.change.pool, a.patch, static_cast<std::size_t>(a.change.nodes)); }
+  void operator()(const Rollback& a) { add(a.replica_set); }
+  void operator()(const AddNodes& a) {
+    add(static_cast<std::size_t>(a.count));
+    for (const NodeTemplate& shape : a.shapes)
+      add(shape.like, shape.node.meta.labels->get("topology.kubernetes.io/zone"));
+  }
+  template <class Other>
+  void operator()(const Other& /*follows_from_the_rest*/) {}
+
+  void add(std::size_t more) { value = (value ^ more) * 0x100000001b3U + 0x9e3779b9U; }
+
+ private:
+  void add(const std::string& text) { add(std::hash<std::string>{}(text)); }
+  void add(Symbol text) { add(text.hash()); }
+  void add(const ObjectRef& ref) { add(ref.ns, ref.name, static_cast<std::size_t>(ref.kind)); }
+  void add(const PatchOperation& operation) { add(operation.path, operation.value); }
+  template <class T>
+  void add(const std::vector<T>& all) {
+    for (const T& each : all) add(each);
+  }
+  template <class First, class Second, class... Rest>
+  void add(const First& first, const Second& second, const Rest&... rest) {
+    add(first);
+    add(second, rest...);
+  }
 };
 
 }  // namespace
 
-std::optional<Plan> make_plan(const Scheduler& scheduler, const Scenario& base, std::span<const Change> changes,
-                              const std::set<ObjectRef>& in_file) {
-  Planner planner(scheduler, base, in_file);
-  for (const Change& change : changes) {
-    if (!std::visit(planner, change)) return std::nullopt;
+void PlanDraft::check_keepers(const ObjectRef& ref, const Metadata& meta) {
+  if (const std::optional<Overseer> owner = overseer_of(meta)) {
+    plan.caveats.insert({Caveat::Kind::reverted, owner->str()});
+    plan.warnings.push_back(
+        fmt::format("{} owns {} and will revert this edit: make it there too.", owner->str(), ref.str()));
+  } else if (std::string warning = applier_warning(ref, meta); !warning.empty()) {
+    plan.warnings.push_back(std::move(warning));
   }
-  return planner.finish();
+}
+
+std::optional<Plan> make_plan(const Setting& setting, std::span<const Change> changes, const Amendments& amendments) {
+  Compiler compiler(setting);
+  for (const Change& change : changes) {
+    if (!std::visit(compiler, change)) return std::nullopt;
+  }
+  return compiler.finish(amendments);
+}
+
+std::size_t fingerprint_of(const Script& script) {
+  Fingerprint print;
+  for (const Action& action : script) {
+    print.add(action.index() + 1);
+    std::visit(print, action);
+  }
+  return print.value;
 }
 
 }  // namespace why

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/fixes/fix.h"
+#include "explain/fixes/plan.h"
 
 // Candidate fixes. A proposal is only an idea: the search proves it or drops it.
 namespace why {
@@ -9,31 +10,46 @@ struct Proposal {
   std::string kind;
   Harm harm = Harm::keeps_intent;
   Risk risk = Risk::low;
-  std::string summary;   // An order, in lower case, without a full stop. With `kind`, it identifies the proposal.
+  std::string summary;   // An order, in lower case, without a full stop.
   std::string tradeoff;  // One sentence.
   std::vector<Change> changes;
   std::string temptation;  // If people often try this in vain: how to name it under "will not help".
 
-  // For a change with a dial: `degrees` variants, from the mildest, which is this one, to the most drastic.
-  int degrees = 1;
-  std::function<Proposal(int degree)> variant;
+  bool is_unwise = false;
+  Caveats caveats;
+  std::shared_ptr<const struct Tunable> tunable;
 };
 using Proposals = std::vector<Proposal>;
 
+// A change with a number in it: `degrees` variants, from the mildest to the most drastic.
+struct Tunable {
+  int degrees = 1;
+  std::function<Proposal(int degree)> variant;
+  int first_guess = 0;
+};
+
 // A proposal whose mildest working variant is to be found.
-inline Proposal with_dial(int degrees, std::function<Proposal(int)> variant) {
-  Proposal mildest = variant(0);
-  mildest.degrees = std::max(degrees, 1);
-  mildest.variant = std::move(variant);
-  return mildest;
+inline Proposal tunable(int degrees, std::function<Proposal(int)> variant, int first_guess = 0) {
+  const int guess = std::clamp(first_guess, 0, std::max(degrees, 1) - 1);
+  Proposal guessed = variant(guess);
+  guessed.tunable = std::make_shared<Tunable>(Tunable{std::max(degrees, 1), std::move(variant), guess});
+  return guessed;
 }
 
 // Where a simulation got stuck.
 struct Deadlock {
   const Scheduler& scheduler;
-  const Scenario& scenario;  // With the changes so far.
+  const Scenario& scenario;  // With the script so far.
   const Forecast& forecast;
   const WhatIf& world;  // At its end.
+
+  // The spec that an EditPods for `target` would be given. Nothing if the target is gone.
+  std::optional<PodSpec> written_spec(const ObjectRef& target) const;
+  // Whether the script so far has a command of this type.
+  template <class T>
+  bool has_done() const {
+    return std::ranges::any_of(scenario.script, [](const Action& action) { return std::holds_alternative<T>(action); });
+  }
 };
 
 // A pod that found no node there. Variants of a proposal outlive this, so they copy what they need.
@@ -80,10 +96,23 @@ void propose_scheduler_name(const StuckPod& stuck, Proposals& out);
 void propose_priority(const StuckPod& stuck, Proposals& out);
 // Returns false if no node shaped like one of today's would take the pod.
 bool propose_new_nodes(const StuckPod& stuck, Proposals& out);
+// For the pools of an autoscaler. Returns whether there is one.
+bool propose_for_pools(const StuckPod& stuck, Proposals& out);
+// For neighbours on `node` that ask for far more than they use.
+void propose_right_sizing(const StuckPod& stuck, const NodeVerdict& node, Proposals& out);
+// For replicas that keep each other away, and outnumber the places.
+void propose_fewer_replicas(const StuckPod& stuck, const Proposals& loosenings, Proposals& out);
+// How many nodes like `shape` would hold the pods that wait.
+int nodes_needed(const StuckPod& stuck, const NodeTemplate& shape);
 
 // For the workload or the drain.
 void propose_for_rollout(const Deadlock& deadlock, const ObjectRef& workload, Proposals& out);
 void propose_for_obstacle(const Deadlock& deadlock, const Obstacle& obstacle, Proposals& out);
+void propose_for_refusal(const Deadlock& deadlock, const Refusal& refusal, Proposals& out);
+void propose_for_budget(const Deadlock& deadlock, const BudgetExhausted& e, Proposals& out);
+void propose_for_overlap(const Deadlock& deadlock, const OverlappingBudgets& e, Proposals& out);
+// For pods that tolerate a cordon, and so come back to a drained node.
+void propose_for_returning_pods(const Deadlock& deadlock, Proposals& out);
 
 // For a pod that is refused, or does not start, with "512m" of memory.
 void propose_larger_memory_unit(const Deadlock& deadlock, const Pod& pod, Proposals& out);

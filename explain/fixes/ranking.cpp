@@ -4,55 +4,61 @@ namespace why {
 namespace {
 
 auto rank_of(const Fix& fix) {
-  return std::tuple(fix.harm, !fix.new_nodes.empty(), fix.parts.size(), -fix.fewest_ready.value_or(0), fix.risk,
-                    fix.new_nodes.size());
+  return std::tuple(fix.is_unwise, !fix.proven(), fix.harm, fix.risk == Risk::high, !fix.new_nodes.empty(),
+                    fix.kinds.size(), -fix.fewest_ready.value_or(0), fix.risk, fix.new_nodes.size());
 }
 
-// Whether `parts` has every kind that `fix` has: it is then a variant of that fix, or that fix with more on top.
-bool covers_kinds(std::vector<std::string> parts, const Fix& fix) {
-  std::vector<std::string> own = fix.parts;
-  std::sort(parts.begin(), parts.end());
+// Whether `kinds` has every kind that `fix` has: it is then a variant of that fix, or that fix with more on top.
+bool covers_kinds(std::vector<std::string> wanted, const Fix& fix) {
+  std::vector<std::string> own = fix.kinds;
+  std::sort(wanted.begin(), wanted.end());
   std::sort(own.begin(), own.end());
-  return std::includes(parts.begin(), parts.end(), own.begin(), own.end());
+  return std::ranges::includes(wanted, own);
+}
+
+// Whether a longer search might yet prove a variant of it.
+bool is_unproven_by_chance(const Fix& fix) {
+  return !fix.proven() && std::ranges::all_of(fix.caveats, [](const Caveat& caveat) {
+    return caveat.kind == Caveat::Kind::slow_retry || caveat.kind == Caveat::Kind::unseen;
+  });
 }
 
 }  // namespace
 
-void rank(std::vector<Solution>& solutions) {
-  std::stable_sort(solutions.begin(), solutions.end(), [](const Solution& a, const Solution& b) {
-    return std::pair(!a.fix.proven, rank_of(a.fix)) < std::pair(!b.fix.proven, rank_of(b.fix));
-  });
-  std::vector<Solution> kept;
-  for (Solution& solution : solutions) {
-    const auto improves_on_it = [&](const Solution& other) { return covers_kinds(solution.fix.parts, other.fix); };
-    if (std::ranges::none_of(kept, improves_on_it)) kept.push_back(std::move(solution));
+void rank(std::vector<Fix>& fixes) {
+  // A taint that is meant for other work is tolerated only for want of anything better.
+  const auto trespasses = [](const Fix& fix) {
+    return fix.harm >= Harm::gives_up && std::ranges::count(fix.kinds, "add-toleration") > 0;
+  };
+  const bool has_better = std::ranges::any_of(
+      fixes, [&](const Fix& fix) { return fix.proven() && !fix.is_unwise && fix.harm < Harm::gives_up; });
+  for (Fix& fix : fixes) fix.is_unwise = fix.is_unwise || (has_better && trespasses(fix));
+
+  std::stable_sort(fixes.begin(), fixes.end(), [](const Fix& a, const Fix& b) { return rank_of(a) < rank_of(b); });
+  std::vector<Fix> kept;
+  for (Fix& fix : fixes) {
+    if (std::ranges::none_of(kept, [&](const Fix& other) { return covers_kinds(fix.kinds, other); }))
+      kept.push_back(std::move(fix));
   }
   // A cure that no command can bring, such as repairing a node, follows the best proven fix if it does less harm.
-  const auto unproven = std::ranges::find_if(kept, [](const Solution& each) { return !each.fix.proven; });
-  if (unproven != kept.end() && unproven != kept.begin() && unproven->fix.harm < kept[1].fix.harm) {
+  const auto unproven = std::ranges::find_if(kept, [](const Fix& fix) { return !fix.proven() && !fix.is_unwise; });
+  if (unproven != kept.end() && unproven != kept.begin() && unproven->harm < kept[1].harm)
     std::rotate(kept.begin() + 1, unproven, unproven + 1);
-  }
-  if (kept.size() > most_fixes_shown) kept.erase(kept.begin() + most_fixes_shown, kept.end());
-  solutions = std::move(kept);
+  kept.resize(std::min(kept.size(), most_fixes_shown));
+  fixes = std::move(kept);
 }
 
-bool could_make_the_list(const std::vector<Solution>& found, const std::vector<Proposal>& parts, Harm harm,
+bool could_make_the_list(const std::vector<Fix>& found, const std::vector<std::string>& wanted, Harm harm,
                          std::size_t enough) {
-  std::vector<std::string> wanted;
-  wanted.reserve(parts.size());
-  for (const Proposal& part : parts) wanted.push_back(part.kind);
   std::size_t no_worse = 0;
-  for (const Solution& solution : found) {
-    const Fix& fix = solution.fix;
+  for (const Fix& fix : found) {
     if (fix.harm > harm) continue;
-    // Where a change is unproven by its nature, so would its variants be.
-    const bool variants_are_no_better =
-        !solution.trial.plan.unproven_because.empty() && wanted.size() == fix.parts.size();
-    if (covers_kinds(wanted, fix) && (fix.proven || variants_are_no_better)) return false;
-    no_worse += fix.proven ? 1 : 0;
+    const bool variants_are_no_better = !is_unproven_by_chance(fix) && wanted.size() == fix.kinds.size();
+    if (covers_kinds(wanted, fix) && !fix.is_unwise && (fix.proven() || variants_are_no_better)) return false;
+    no_worse += fix.proven() && !fix.is_unwise ? 1 : 0;
   }
   // Combinations are for when single changes leave few alternatives.
-  return no_worse < (parts.size() == 1 ? enough : std::min<std::size_t>(enough, 3));
+  return no_worse < (wanted.size() == 1 ? enough : std::min<std::size_t>(enough, 3));
 }
 
 }  // namespace why

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "explain/fixes/write_up.h"
+#include "explain/fixes/fix.h"
 
 namespace why {
 
-// Orders solutions, best first; drops those that another improves on or merely varies, and keeps at most five.
-void rank(std::vector<Solution>& solutions);
+// Orders fixes, best first; drops those that another improves on or merely varies, and keeps at most five.
+void rank(std::vector<Fix>& fixes);
 
-// Whether a solution with at least these parts and this harm could still be shown beside those found so far.
-bool could_make_the_list(const std::vector<Solution>& found, const std::vector<Proposal>& parts, Harm harm,
+// Whether a fix with at least these kinds of change, and this harm, could still be shown beside those found so far.
+bool could_make_the_list(const std::vector<Fix>& found, const std::vector<std::string>& kinds, Harm harm,
                          std::size_t enough);
 
 }  // namespace why

@@ -1,21 +1,15 @@
 #include "explain/fixes/candidates.h"
 #include "explain/fixes/ranking.h"
 #include "explain/fixes/write_up.h"
+#include "explain/workloads/owners/ownership.h"
 
 namespace why {
 namespace {
 
 constexpr std::size_t most_changes = 3;
 constexpr std::size_t beam_width = 10;
-constexpr std::int64_t cost_of_a_trial = 500;  // On top of its nodes, so that the budget bounds small clusters too.
 
 using Combination = std::vector<Proposal>;
-
-std::set<std::string> identity_of(const Combination& parts) {
-  std::set<std::string> identity;
-  for (const Proposal& part : parts) identity.insert(part.kind + ' ' + part.summary);
-  return identity;
-}
 
 Harm harm_of_parts(const Combination& parts) { return std::ranges::max_element(parts, {}, &Proposal::harm)->harm; }
 
@@ -23,22 +17,33 @@ Harm harm_of_parts(const Combination& parts) { return std::ranges::max_element(p
 struct Lead {
   Trial trial;
   std::shared_ptr<const Survey> previous;
+  std::multiset<std::size_t> identity;
 };
+
+// The beam keeps the mildest leads, but not so many of one kind that others are crowded out.
+std::vector<Lead> narrowed(std::vector<Lead> leads, std::size_t width) {
+  std::map<std::string, int> seen;
+  std::vector<Lead> first;
+  std::vector<Lead> spare;
+  for (Lead& lead : leads) (++seen[lead.trial.parts.back().kind] <= 2 ? first : spare).push_back(std::move(lead));
+  std::move(spare.begin(), spare.end(), std::back_inserter(first));
+  first.erase(first.begin() + static_cast<std::ptrdiff_t>(std::min(first.size(), width)), first.end());
+  return first;
+}
 
 class Search {
  public:
   Search(const SearchRequest& request, std::int64_t& budget) : request_(request), budget_(budget) {}
 
   Remedies run() {
-    std::vector<Lead> leads{{Trial{{}, Plan{request_.scenario}, request_.outlook}, nullptr}};
+    std::vector<Lead> leads{{Trial{{}, {}, request_.scenario, request_.outlook}}};
     for (std::size_t size = 1; size <= most_changes && !leads.empty(); ++size) leads = extend(leads, size);
-    rank(found_);
-    for (Solution& solution : found_) remedies_.fixes.push_back(finish_fix(request_, std::move(solution)));
+    rank(remedies_.fixes);
     if (no_shape_helps_) {
       const bool is_part = std::ranges::any_of(remedies_.fixes, [](const Fix& fix) { return !fix.new_nodes.empty(); });
       remedies_.wont_help.push_back(fmt::format("{}adding nodes like today's, however many", is_part ? "only " : ""));
     }
-    if (request_.enough > 1) try_temptations();
+    if (request_.enough > 1 && request_.caveats.empty()) try_temptations();
     return std::move(remedies_);
   }
 
@@ -48,38 +53,52 @@ class Search {
     return remedies_.truncated;
   }
 
-  std::optional<Trial> attempt(Combination parts) {
-    std::vector<Change> changes;
-    for (const Proposal& part : parts) changes.insert(changes.end(), part.changes.begin(), part.changes.end());
-    std::optional<Plan> plan = make_plan(request_.scheduler, request_.scenario, changes, request_.in_file);
-    if (!plan) return std::nullopt;
-    Forecast outcome = forecast(request_.scheduler, plan->scenario, Orders::until_failure);
-    budget_ -= outcome.evaluations + cost_of_a_trial + 50 * static_cast<std::int64_t>(plan->new_nodes.size());
-    return Trial{std::move(parts), std::move(*plan), std::move(outcome)};
+  static bool works(const std::optional<Trial>& trial) { return trial && trial->outcome.reached; }
+  // Whether the simulation failed in every order that it tried, with nothing left open.
+  static bool is_in_vain(const Trial& trial) {
+    const Forecast& outcome = trial.outcome;
+    return !outcome.reached && !outcome.varies && !outcome.is_cut_short && outcome.doubts.empty();
   }
 
-  static bool works(const std::optional<Trial>& trial) { return trial && trial->outcome.reached; }
+  bool is_promising(const Combination& parts) {
+    std::vector<std::string> wanted;
+    for (const Proposal& part : parts) wanted.push_back(part.kind);
+    // A large case has work for its best fix, but not for every alternative.
+    const bool is_large = costliest_ > work_of_a_large_trial;
+    return could_make_the_list(remedies_.fixes, wanted, harm_of_parts(parts), is_large ? 1 : request_.enough) &&
+           !is_spent();
+  }
 
-  // Tries the last part at its mildest and, if that fails, finds the mildest setting of its dial that works.
-  std::optional<Trial> attempt_with_dial(Combination parts) {
-    const Proposal dial = parts.back();
-    std::optional<Trial> mildest = attempt(parts);
-    if (works(mildest) || dial.degrees == 1) return mildest;
-    const auto at = [&](int degree) {
-      parts.back() = dial.variant(degree);
+  std::optional<Trial> attempt(Combination parts) {
+    const std::int64_t before = budget_;
+    std::optional<Trial> trial = try_out(request_, std::move(parts), budget_);
+    costliest_ = std::max(costliest_, before - budget_);
+    return trial;
+  }
+
+  // Finds the mildest variant of the last part that works, to within a twentieth. If none does, gives the first guess.
+  std::optional<Trial> attempt_and_tune(Combination parts) {
+    const std::shared_ptr<const Tunable> range = parts.back().tunable;
+    std::optional<Trial> guessed = attempt(parts);
+    if (!range) return guessed;
+    const auto at = [&](std::int64_t degree) {
+      parts.back() = range->variant(static_cast<int>(degree));
       return attempt(parts);
     };
-    int failing = 0;
-    int working = 0;
-    std::optional<Trial> best;
-    while (!works(best) && working < dial.degrees - 1 && !is_spent()) {
+    std::int64_t working = range->first_guess;
+    std::int64_t failing = works(guessed) && working >= 20 ? working - 1 : -1;
+    std::optional<Trial> best = works(guessed) ? std::exchange(guessed, {}) : std::nullopt;
+    for (std::int64_t stride = 1 + working / 25; !works(best) && working < range->degrees - 1 && !is_spent();
+         stride *= 8) {
       failing = working;
-      working = std::min(dial.degrees - 1, 8 * working + 1);
+      working = std::min<std::int64_t>(range->degrees - 1, working + stride);
       best = at(working);
     }
-    if (!works(best)) return mildest;
-    while (working - failing > 1 && !is_spent()) {
-      const int middle = (working + failing) / 2;
+    if (!works(best)) return guessed;
+    // A guess that works is often the least that does, so the one below it is tried first.
+    for (bool is_first = working == range->first_guess; working - failing > 1 + working / 25 && !is_spent();
+         is_first = false) {
+      const std::int64_t middle = is_first ? working - 1 : (working + failing) / 2;
       std::optional<Trial> trial = at(middle);
       (works(trial) ? working : failing) = middle;
       if (works(trial)) best = std::move(trial);
@@ -97,88 +116,103 @@ class Search {
     return trial;
   }
 
-  std::vector<Lead> extend(const std::vector<Lead>& leads, std::size_t size) {
-    std::vector<std::pair<Combination, std::shared_ptr<const Survey>>> queue;
+  void accept(const Trial& trial) {
+    Fix fix = write_up(request_, trial);
+    if (fix.goal == Goal::drain_finishes && trial.outcome.stranded.empty()) {
+      Scenario stricter = trial.scenario;
+      stricter.goal = Goal::drain_clean;
+      const Forecast outcome = forecast(request_.scheduler, stricter, Orders::until_slow, budget_);
+      budget_ -= outcome.work;
+      if (outcome.reached && !outcome.is_slow() && !outcome.has_untried_orders) fix.goal = Goal::drain_clean;
+    }
+    remedies_.fixes.push_back(std::move(fix));
+  }
+
+  struct Idea {
+    Combination parts;
+    std::shared_ptr<const Survey> survey;
+    std::multiset<std::size_t> identity;
+  };
+
+  std::vector<Idea> ideas_from(const std::vector<Lead>& leads, std::size_t size) {
+    std::vector<Idea> ideas;
     for (const Lead& lead : leads) {
       const Trial& from = lead.trial;
-      if (size > 1 &&
-          (!could_make_the_list(found_, from.parts, harm_of_parts(from.parts), request_.enough) || is_spent()))
-        continue;
+      if (size > 1 && !is_promising(from.parts)) continue;
       Candidacy candidacy =
-          candidates_at({request_.scheduler, from.plan.scenario, from.outcome, from.outcome.end}, lead.previous.get());
+          candidates_at({request_.scheduler, from.scenario, from.outcome, from.outcome.end}, lead.previous.get());
       budget_ -= candidacy.evaluations;
       if (size == 1) no_shape_helps_ = candidacy.no_shape_helps;
       const auto survey = std::make_shared<const Survey>(std::move(candidacy.survey));
       for (Proposal& proposal : candidacy.proposals) {
-        Combination parts = from.parts;
-        parts.push_back(std::move(proposal));
-        std::set<std::string> identity = identity_of(parts);
-        if (identity.size() != size) continue;
-        // Only the last part's dial is turned, so the same parts in another order may do better.
-        if (parts.back().degrees > 1) identity.insert(parts.back().summary);
-        if (seen_.insert(identity).second) queue.emplace_back(std::move(parts), survey);
+        const std::size_t print = fingerprint_of(request_, proposal);
+        budget_ -= 50 * std::ssize(proposal.changes);
+        if (lead.identity.contains(print)) continue;
+        Idea idea{from.parts, survey, lead.identity};
+        idea.identity.insert(print);
+        // Only the last part is tuned, so the same parts in another order may do better.
+        const bool is_new = seen_.emplace(idea.identity, proposal.tunable ? print : 0).second;
+        idea.parts.push_back(std::move(proposal));
+        if (is_new) ideas.push_back(std::move(idea));
       }
     }
-    std::stable_sort(queue.begin(), queue.end(),
-                     [](const auto& a, const auto& b) { return harm_of_parts(a.first) < harm_of_parts(b.first); });
+    std::ranges::stable_sort(
+        ideas, {}, [](const Idea& idea) { return std::pair(idea.parts.back().is_unwise, harm_of_parts(idea.parts)); });
+    return ideas;
+  }
 
+  std::vector<Lead> extend(const std::vector<Lead>& leads, std::size_t size) {
     std::vector<Lead> next;
-    for (auto& [parts, survey] : queue) {
-      if (!could_make_the_list(found_, parts, harm_of_parts(parts), request_.enough) || is_spent()) continue;
-      std::optional<Trial> trial = attempt_with_dial(parts);
+    for (Idea& idea : ideas_from(leads, size)) {
+      if (!is_promising(idea.parts)) continue;
+      std::optional<Trial> trial = attempt_and_tune(idea.parts);
       if (works(trial)) {
-        found_.push_back(write_up(request_, pared(std::move(*trial))));
-      } else if (trial) {
-        if (size == 1 && !parts[0].temptation.empty() && !is_spent())
-          failed_temptations_.push_back(parts[0].temptation);
-        next.push_back({std::move(*trial), survey});
+        accept(pared(std::move(*trial)));
+      } else if (trial && !is_spent()) {
+        if (size == 1 && !idea.parts[0].temptation.empty() && is_in_vain(*trial))
+          failed_temptations_.push_back(idea.parts[0]);
+        next.push_back({std::move(*trial), idea.survey, std::move(idea.identity)});
       }
     }
-    // The beam keeps the mildest leads, but not so many of one kind that others are crowded out.
-    std::map<std::string, int> kinds;
-    std::stable_partition(next.begin(), next.end(),
-                          [&](const Lead& lead) { return ++kinds[lead.trial.parts.back().kind] <= 2; });
-    const std::size_t width = found_.empty() ? 3 * beam_width : beam_width;
-    if (next.size() > width) next.erase(next.begin() + static_cast<std::ptrdiff_t>(width), next.end());
-    return next;
+    return narrowed(std::move(next), remedies_.fixes.empty() ? 3 * beam_width : beam_width);
   }
 
   // Simulates the moves that people try first.
   void try_temptations() {
     const Scenario& base = request_.scenario;
-    const auto note_if_vain = [&](const Scenario& scenario, const char* name) {
-      if (budget_ <= 0) return;
-      const Forecast outcome = forecast(request_.scheduler, scenario, Orders::until_failure);
-      budget_ -= outcome.evaluations;
-      if (!outcome.reached && !outcome.varies) remedies_.wont_help.emplace_back(name);
+    const auto note_if_vain = [&](Action action, const char* name) {
+      if (budget_ <= 0 || costliest_ > work_of_a_large_trial) return;
+      const std::optional<Trial> trial = attempt({Proposal{.changes = {Step{Phase::edit, std::move(action)}}}});
+      if (trial && is_in_vain(*trial)) remedies_.wont_help.emplace_back(name);
     };
-    Scenario deleting = base;
+    DeletePods pending{.waits = false};
     for (const Pod* pod : request_.outlook.stranded) {
-      if (base.world.cluster().find<Pod>(pod->meta.ns, pod->meta.name) == pod && pod->meta.controller() != nullptr)
-        deleting.deleted.push_back(pod);
+      if (!is_simulated(*pod) && pod->meta.controller() != nullptr) pending.pods.push_back(ref_to(*pod));
     }
-    if (!deleting.deleted.empty())
-      note_if_vain(deleting, deleting.deleted.size() == 1 ? "deleting the Pending pod" : "deleting the Pending pods");
-    const auto played = base.workload ? base.played.find(*base.workload) : base.played.end();
-    if (played != base.played.end() && base.goal == Goal::rollout_completes && played->first.kind == Kind::deployment &&
-        !played->second.new_template) {
-      Scenario restarting = base;
-      restarting.played[played->first].new_template = true;
-      note_if_vain(restarting, "rollout restart");
-    }
+    if (!pending.pods.empty())
+      note_if_vain(pending, pending.pods.size() == 1 ? "deleting the Pending pod" : "deleting the Pending pods");
+    const auto subject = base.workload ? base.subjects.find(*base.workload) : base.subjects.end();
+    if (subject != base.subjects.end() && base.goal == Goal::rollout_completes &&
+        subject->first.kind == Kind::deployment && !subject->second.new_template)
+      note_if_vain(Restart{subject->first}, "rollout restart");
     const auto is_budget = [](const Obstacle& obstacle) { return std::holds_alternative<BudgetExhausted>(obstacle); };
     if (std::ranges::any_of(request_.outlook.obstacles, is_budget))
       remedies_.wont_help.emplace_back("drain --force (it respects budgets too)");
-    for (const std::string& name : failed_temptations_) {
-      if (std::ranges::count(remedies_.wont_help, name) == 0) remedies_.wont_help.push_back(name);
+    for (const Proposal& failed : failed_temptations_) {
+      const auto is_just_that = [&](const Fix& fix) { return fix.kinds == std::vector{failed.kind}; };
+      if (std::ranges::count(remedies_.wont_help, failed.temptation) == 0 &&
+          std::ranges::none_of(remedies_.fixes, is_just_that))
+        remedies_.wont_help.push_back(failed.temptation);
     }
   }
 
+  static constexpr std::int64_t work_of_a_large_trial = 600'000;
+
   const SearchRequest& request_;
   std::int64_t& budget_;
-  std::set<std::set<std::string>> seen_;
-  std::vector<Solution> found_;
-  std::vector<std::string> failed_temptations_;
+  std::int64_t costliest_ = 0;
+  std::set<std::pair<std::multiset<std::size_t>, std::size_t>> seen_;
+  std::vector<Proposal> failed_temptations_;
   bool no_shape_helps_ = false;
   Remedies remedies_;
 };

@@ -1,26 +1,13 @@
 #pragma once
 
-#include "explain/fixes/proposal.h"
+#include "explain/fixes/trial.h"
 
 namespace why {
 
-// Some proposals, applied and simulated.
-struct Trial {
-  std::vector<Proposal> parts;
-  Plan plan;
-  Forecast outcome;
-};
+// Words a trial that reached its goal as a fix, with what it costs other pods. It adds nothing to the script.
+Fix write_up(const SearchRequest& request, const Trial& trial);
 
-// A trial that reached its goal.
-struct Solution {
-  Fix fix;
-  Trial trial;
-};
-
-// Words a trial as a fix, with the steps that nudge controllers and the scheduler, and what it costs other pods.
-Solution write_up(const SearchRequest& request, Trial trial);
-
-// Adds what is worth working out only for a fix that is shown.
-Fix finish_fix(const SearchRequest& request, Solution solution);
+// Names the pods, or where they are many their workloads: "shop/api-1, shop/api-2", "12 pods of deploy/api".
+std::string name_pods(const WhatIf& world, const std::vector<const Pod*>& pods);
 
 }  // namespace why

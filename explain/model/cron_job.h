@@ -27,14 +27,14 @@ struct CronJobSpec {
   }
 };
 
-struct CronJob {
+// As a Workload it is the Job that it would make next; apply_defaults() fills that in.
+struct CronJob : Workload {
   static constexpr Kind kind = Kind::cron_job;
-  Metadata meta;
-  CronJobSpec spec;
+  CronJobSpec schedule;
 
   template <class T = CronJob>
   static constexpr auto fields() {
-    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::spec}};
+    return std::tuple{Field{"metadata", 0, &T::meta}, Field{"spec", 0, &T::schedule}};
   }
 };
 

@@ -45,11 +45,13 @@ struct CsiNode {
 };
 
 struct CsiDriverSpec {
+  std::optional<bool> attach_required;
   bool storage_capacity = false;
   bool prevents_scheduling_if_missing = false;
   template <class T = CsiDriverSpec>
   static constexpr auto fields() {
-    return std::tuple{Field{"storageCapacity", 0, &T::storage_capacity},
+    return std::tuple{Field{"attachRequired", 0, &T::attach_required},
+                      Field{"storageCapacity", 0, &T::storage_capacity},
                       Field{"preventPodSchedulingIfMissing", 0, &T::prevents_scheduling_if_missing}};
   }
 };

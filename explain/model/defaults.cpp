@@ -59,6 +59,11 @@ void apply_defaults(PersistentVolume& volume) {
   if (volume.status.phase.empty()) volume.status.phase = volume.spec.claim ? "Bound" : "Available";
 }
 
+void apply_defaults(CronJob& cron_job) {
+  cron_job.spec = cron_job.schedule.job_template.spec;
+  cron_job.spec.suspend = cron_job.schedule.suspend;
+}
+
 void apply_defaults(Event& event) {
   if (event.object.name.empty()) event.object = std::exchange(event.regarding, {});
   if (event.message.empty()) event.message = std::exchange(event.note, {});

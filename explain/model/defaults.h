@@ -1,5 +1,6 @@
 #pragma once
 
+#include "explain/model/cron_job.h"
 #include "explain/model/event.h"
 #include "explain/model/node.h"
 #include "explain/model/pod.h"
@@ -15,5 +16,6 @@ void apply_defaults(Namespace& space);
 void apply_defaults(LimitRange& range);
 void apply_defaults(PersistentVolume& volume);
 void apply_defaults(Event& event);
+void apply_defaults(CronJob& cron_job);
 
 }  // namespace why

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 namespace why {
 
@@ -58,7 +59,25 @@ const Condition* find_condition(const std::vector<Condition>& conditions, std::s
   return nullptr;
 }
 
-std::string ObjectRef::str() const { return fmt::format("{}/{}", info(kind).short_name, name); }
+ObjectRef ObjectRef::to_custom(const OwnerReference& owner, Symbol ns) {
+  const std::string_view version = owner.api_version;
+  const std::size_t slash = version.find('/');
+  const Symbol type =
+      slash == std::string_view::npos ? owner.kind : Symbol(fmt::format("{}.{}", owner.kind, version.substr(0, slash)));
+  return {Kind::replication_controller, ns, owner.name, type};
+}
+
+std::string_view ObjectRef::kind_name() const {
+  return custom.empty() ? info(kind).name : custom.view().substr(0, custom.view().find('.'));
+}
+
+std::string ObjectRef::str() const {
+  const std::optional<Kind> known = custom.empty() ? kind : kind_named(kind_name());
+  std::string type(known && (custom.empty() || custom.view().ends_with(".apps")) ? info(*known).short_name
+                                                                                 : kind_name());
+  for (char& c : type) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return fmt::format("{}/{}", type, name);
+}
 
 std::string full_name(const Metadata& meta) { return fmt::format("{}/{}", meta.ns, meta.name); }
 

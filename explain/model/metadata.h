@@ -86,6 +86,10 @@ struct ObjectRef {
   Kind kind = Kind::pod;
   Symbol ns;
   Symbol name;
+  Symbol custom;  // For an owner of a kind that is not read, its "Kind.group". Then `kind` says nothing.
+
+  static ObjectRef to_custom(const OwnerReference& owner, Symbol ns);
+  std::string_view kind_name() const;
   std::string str() const;  // As kubectl takes it: "deploy/api".
   auto operator<=>(const ObjectRef&) const = default;
 };

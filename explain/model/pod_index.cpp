@@ -1,4 +1,5 @@
 #include "explain/model/pod_index.h"
+#include <algorithm>
 
 namespace why {
 
@@ -10,11 +11,30 @@ bool has_pod_affinity(const Pod& pod) {
 
 void PodIndex::add(const Pod& pod) {
   if (const OwnerReference* controller = pod.meta.controller()) by_controller_[controller->name].push_back(&pod);
-  if (!pod.is_bound() || !has_pod_affinity(pod)) return;
+  if (!pod.is_bound()) return note_tested_keys(pod.spec);
+  if (!has_pod_affinity(pod)) return;
   const auto [entry, is_new] =
       group_of_.try_emplace(std::pair(pod.spec.affinity.identity(), pod.meta.ns.hash()), groups_.size());
-  if (is_new) groups_.push_back({pod.meta.ns, &*pod.spec.affinity, {}});
+  if (is_new) {
+    groups_.push_back({pod.meta.ns, &*pod.spec.affinity, {}});
+    note_tested_keys(pod.spec);
+  }
   groups_[entry->second].pods.push_back(&pod);
+}
+
+void PodIndex::note_tested_keys(const PodSpec& spec) {
+  const auto note = [&](Symbol key) {
+    if (std::ranges::count(tested_keys_, key) == 0) tested_keys_.push_back(key);
+  };
+  const auto note_rule = [&](const auto& rule) {
+    for (const Symbol key : rule.match_label_keys) note(key);
+    if (!rule.selector) return;
+    for (const auto& label : rule.selector->match_labels) note(label.first);
+    for (const Requirement& test : rule.selector->match_expressions) note(test.key);
+  };
+  for (const PodAffinityTerm& term : spec.affinity->pod.required) note_rule(term);
+  for (const PodAffinityTerm& term : spec.affinity->anti.required) note_rule(term);
+  for (const SpreadConstraint& constraint : spec.spread) note_rule(constraint);
 }
 
 const std::vector<const Pod*>& PodIndex::with_label(Symbol key, Symbol value) {
@@ -51,7 +71,9 @@ const PodLoad& PodIndex::load(const Pod& pod) {
                     pod.is_bound() ? pod.status.containers.identity() : nullptr,
                     pod.is_bound() ? pod.status.init_containers.identity() : nullptr};
   const PodLoad*& known = known_loads_[key];
-  if (known == nullptr) known = &loads_.emplace_back(load_of(pod, rules_));
+  if (known != nullptr) return *known;
+  if (cluster_->find<Pod>(pod.meta.ns, pod.meta.name) != &pod) key_holders_.push_back(pod);
+  known = &loads_.emplace_back(load_of(pod, rules_));
   return *known;
 }
 

@@ -31,7 +31,10 @@ class PodIndex {
   // Of any kind and namespace.
   const std::vector<const Pod*>& with_controller_named(Symbol name) const;
   const std::vector<AffinityGroup>& affinity_groups() const { return groups_; }
-  // One copy serves all pods that share their containers. `pod` must outlive the index.
+  void note_tested_keys(const PodSpec& spec);
+  const std::vector<Symbol>& tested_label_keys() const { return tested_keys_; }
+
+  // One copy serves all pods that share their containers.
   const PodLoad& load(const Pod& pod);
   const RequestRules& rules() const { return rules_; }
 
@@ -50,6 +53,8 @@ class PodIndex {
   std::map<std::pair<const void*, std::size_t>, std::size_t> group_of_;
   std::unordered_map<LoadKey, const PodLoad*, LoadKeyHash> known_loads_;
   std::deque<PodLoad> loads_;
+  std::deque<Pod> key_holders_;  // They keep the addresses in the keys from being used again.
+  std::vector<Symbol> tested_keys_;
   std::vector<const Pod*> none_;
 };
 

@@ -18,4 +18,9 @@ bool marks_departure(const Taint& taint);
 
 bool marks_control_plane(const Taint& taint);
 
+// A Fargate node is made for one pod, and takes no other.
+inline bool marks_fargate(const Taint& taint) {
+  return taint.key == "eks.amazonaws.com/compute-type" && taint.value == "fargate";
+}
+
 }  // namespace why

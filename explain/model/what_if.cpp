@@ -1,6 +1,7 @@
 #include "explain/model/what_if.h"
 
 #include <limits>
+#include <utility>
 
 #include "explain/model/names.h"
 
@@ -18,18 +19,24 @@ T& unshared(std::shared_ptr<T>& pointer) {
 WhatIf::WhatIf(const Cluster& cluster, const RequestRules& rules)
     : common_(std::make_shared<Common>(Common{&cluster, PodIndex(cluster, rules)})),
       positions_(std::make_shared<std::unordered_map<Symbol, std::size_t>>()),
-      unbound_(std::make_shared<std::vector<const Pod*>>()),
-      lowest_priority_(std::numeric_limits<std::int32_t>::max()) {
+      pods_(std::make_shared<PodOverlay>()),
+      unbound_(std::make_shared<Unbound>()),
+      lowest_priority_(std::numeric_limits<std::int32_t>::max()),
+      edits_(std::make_shared<std::map<ObjectRef, const void*>>()) {
   for (const Node* each : cluster.all<Node>()) {
     positions_->emplace(each->meta.name, nodes_.size());
     nodes_.emplace_back(std::make_shared<NodeState>())->set_node(*each);
   }
   for (const Pod* each : cluster.all<Pod>()) {
-    if (each->is_finished()) continue;
+    if (each->is_finished()) {
+      common_->finished[each->meta.ns].push_back(each);
+      continue;
+    }
     common_->index.add(*each);
     if (each->meta.terminating()) common_->terminating.push_back(each);
     if (!each->is_bound()) {
-      unbound_->push_back(each);
+      unbound_->pods.push_back(each);
+      if (!each->status.nominated_node.empty()) nominated_.push_back(each);
     } else if (NodeState* state = writable(each->spec.node_name)) {
       state->add(resident(*each));
       lowest_priority_ = std::min(lowest_priority_, each->priority());
@@ -43,18 +50,74 @@ WhatIf& WhatIf::operator=(const WhatIf& other) = default;
 WhatIf& WhatIf::operator=(WhatIf&& other) noexcept = default;
 WhatIf::~WhatIf() = default;
 
-const void* WhatIf::find_edit(const ObjectRef& ref) const {
-  const auto edit = edits_.find(ref);
-  return edit != edits_.end() ? edit->second : nullptr;
+// A long line of copies is let go in a loop, as recursion could overflow the stack.
+WhatIf::Store::~Store() {
+  while (earlier.use_count() == 1) earlier = std::shared_ptr(std::move(earlier->earlier));
 }
 
-std::vector<const void*> WhatIf::list_edits(Kind kind, Symbol ns) const {
-  std::vector<const void*> objects;
-  for (auto edit = edits_.lower_bound({kind, ns, {}}); edit != edits_.end() && edit->first.kind == kind; ++edit) {
-    if (!ns.empty() && edit->first.ns != ns) break;
-    objects.push_back(edit->second);
+void WhatIf::hold(std::shared_ptr<const void> object) const {
+  if (store_.use_count() != 1) {
+    auto own = std::make_shared<Store>();
+    own->earlier = std::move(store_);
+    store_ = std::move(own);
   }
-  return objects;
+  store_->objects.push_back(std::move(object));
+}
+
+const void* const* WhatIf::find_edit(const ObjectRef& ref) const {
+  const auto edit = edits_->find(ref);
+  return edit != edits_->end() ? &edit->second : nullptr;
+}
+
+void WhatIf::note_edit(const ObjectRef& ref, const void* object, const Metadata* meta) {
+  unshared(edits_)[ref] = object;
+  const OwnerReference* owner = meta != nullptr ? meta->controller() : nullptr;
+  if (owner == nullptr || (ref.kind != Kind::replica_set && ref.kind != Kind::job)) return;
+  const auto [first, last] = common_->children.equal_range({ref.ns, owner->name});
+  if (std::none_of(first, last, [&](const auto& entry) { return entry.second == ref; }))
+    common_->children.emplace(std::pair(ref.ns, owner->name), ref);
+}
+
+std::vector<ObjectRef> WhatIf::children_of(const ObjectRef& owner) const {
+  const auto index = [&](const auto& objects) {
+    for (const auto* each : objects) {
+      if (const OwnerReference* parent = each->meta.controller())
+        common_->children.emplace(std::pair(each->meta.ns, parent->name), ref_to(*each));
+    }
+  };
+  if (!std::exchange(common_->has_children, true)) {
+    index(cluster().all<ReplicaSet>());
+    index(cluster().all<Job>());
+  }
+  std::set<std::pair<Time, ObjectRef>> by_age;
+  const auto [first, last] = common_->children.equal_range({owner.ns, owner.name});
+  for (auto entry = first; entry != last; ++entry) {
+    const Workload* child = workload(entry->second);
+    const OwnerReference* parent = child != nullptr ? child->meta.controller() : nullptr;
+    if (parent != nullptr && parent->name == owner.name && parent->kind == owner.kind_name())
+      by_age.emplace(child->meta.created, entry->second);
+  }
+  std::vector<ObjectRef> children;
+  for (const auto& entry : by_age) children.push_back(entry.second);
+  return children;
+}
+
+std::vector<const Event*> WhatIf::events_about(Kind kind, const Metadata& object) const {
+  if (common_->events.empty()) {
+    for (const Event* event : cluster().all<Event>()) common_->events[event->object.name].push_back(event);
+  }
+  std::vector<const Event*> events;
+  const auto named = common_->events.find(object.name);
+  if (named == common_->events.end()) return events;
+  // Names end in a timestamp, which orders those of one second.
+  std::copy_if(named->second.rbegin(), named->second.rend(), std::back_inserter(events), [&](const Event* event) {
+    const ObjectReference& about = event->object;
+    return (object.ns.empty() || event->meta.ns == object.ns) && about.kind == info(kind).name &&
+           (about.uid.empty() || object.uid.empty() || about.uid == object.uid);
+  });
+  std::stable_sort(events.begin(), events.end(),
+                   [](const auto* a, const auto* b) { return a->last_seen() > b->last_seen(); });
+  return events;
 }
 
 const NodeState* WhatIf::node(Symbol name) const {
@@ -101,34 +164,32 @@ const ImageSpread& WhatIf::image_spread(Symbol image) const {
 
 const Pod& WhatIf::add_pod(Pod pod) {
   const Pod& kept = keep(std::move(pod));
-  added_.push_back(&kept);
+  unshared(pods_).add(kept);
   if (!kept.is_bound()) {
-    unshared(unbound_).push_back(&kept);
+    common_->index.note_tested_keys(kept.spec);
+    unshared(unbound_).pods.push_back(&kept);
+    if (!kept.status.nominated_node.empty()) nominated_.push_back(&kept);
     return kept;
   }
   if (NodeState* state = writable(kept.spec.node_name)) state->add(resident(kept));
   lowest_priority_ = std::min(lowest_priority_, kept.priority());
-  if (has_pod_affinity(kept)) {
-    const auto group = std::ranges::find_if(added_groups_, [&](const AffinityGroup& each) {
-      return each.ns == kept.meta.ns && each.affinity == &*kept.spec.affinity;
-    });
-    if (group != added_groups_.end()) {
-      group->pods.push_back(&kept);
-    } else {
-      added_groups_.push_back({kept.meta.ns, &*kept.spec.affinity, {&kept}});
-    }
-  }
   return kept;
 }
 
 void WhatIf::remove_pod(const Pod& pod) {
-  if (!removed_.insert(&pod).second) return;
-  std::erase(added_, &pod);
+  if (!unshared(pods_).remove(pod)) return;
   if (!pod.is_bound()) {
-    std::erase(unshared(unbound_), &pod);
+    unshared(unbound_).has_gaps = true;
+    if (!pod.status.nominated_node.empty()) std::erase(nominated_, &pod);
   } else if (NodeState* state = writable(pod.spec.node_name)) {
     state->remove(pod);
   }
+}
+
+const std::vector<const Pod*>& WhatIf::unbound_pods() const {
+  if (std::exchange(unbound_->has_gaps, false))  // Copies that share the list have lost the same pods from it.
+    std::erase_if(unbound_->pods, [&](const Pod* each) { return !contains(*each); });
+  return unbound_->pods;
 }
 
 const Pod& WhatIf::replace_pod(const Pod& old, Pod replacement) {
@@ -137,9 +198,7 @@ const Pod& WhatIf::replace_pod(const Pod& old, Pod replacement) {
 }
 
 const Pod* WhatIf::pod(Symbol ns, Symbol name) const {
-  for (const Pod* each : added_) {
-    if (each->meta.ns == ns && each->meta.name == name) return each;
-  }
+  if (const Pod* added = pods_->named(ns, name)) return added;
   const Pod* stored = cluster().find<Pod>(ns, name);
   return stored != nullptr && !stored->is_finished() && contains(*stored) ? stored : nullptr;
 }
@@ -150,6 +209,8 @@ std::vector<const Pod*> WhatIf::terminating_pods() const {
   return pods;
 }
 
+std::span<const Pod* const> WhatIf::finished_pods_in(Symbol ns) const { return common_->finished[ns]; }
+
 std::vector<const Pod*> WhatIf::pods_in(Symbol ns) const {
   std::vector<const Pod*> pods;
   for_each_matching({}, ns, [&](const Pod& each) { pods.push_back(&each); });
@@ -158,13 +219,11 @@ std::vector<const Pod*> WhatIf::pods_in(Symbol ns) const {
 
 std::vector<const Pod*> WhatIf::pods_controlled_by(const ObjectRef& owner) const {
   std::vector<const Pod*> pods;
-  for (const Pod* each : common_->index.with_controller_named(owner.name)) {
-    if (each->meta.ns == owner.ns && each->is_controlled_by(owner.kind) && contains(*each)) pods.push_back(each);
-  }
-  for (const Pod* each : added_) {
-    const OwnerReference* controller = each->meta.ns == owner.ns ? each->meta.controller() : nullptr;
-    if (controller != nullptr && controller->name == owner.name && each->is_controlled_by(owner.kind)) {
-      pods.push_back(each);
+  const std::string_view kind = owner.kind_name();
+  for (const auto* list :
+       {&common_->index.with_controller_named(owner.name), &pods_->with_controller_named(owner.name)}) {
+    for (const Pod* each : *list) {
+      if (each->meta.ns == owner.ns && each->meta.controller()->kind == kind && contains(*each)) pods.push_back(each);
     }
   }
   return pods;
@@ -175,12 +234,16 @@ void WhatIf::for_each_matching(const LabelSelector& selector, Symbol ns,
   // Start from the shortest list that is sure to hold every match.
   using Pods = std::span<const Pod* const>;
   std::vector<Pods> lists{ns.empty() ? Pods(cluster().all<Pod>()) : cluster().in_namespace<Pod>(ns)};
-  std::size_t length = lists[0].size();
+  lists.emplace_back(pods_->added());
+  std::size_t length = lists[0].size() + lists[1].size();
   const auto consider = [&](Symbol key, const std::set<Symbol>& values) {
     if (length <= 64) return;
     std::vector<Pods> labelled;
     std::size_t total = 0;
-    for (const Symbol value : values) total += labelled.emplace_back(common_->index.with_label(key, value)).size();
+    for (const Symbol value : values) {
+      total += labelled.emplace_back(common_->index.with_label(key, value)).size();
+      total += labelled.emplace_back(pods_->with_label(key, value)).size();
+    }
     if (total >= length) return;
     lists = std::move(labelled);
     length = total;
@@ -190,7 +253,6 @@ void WhatIf::for_each_matching(const LabelSelector& selector, Symbol ns,
     if (test.op == names::in) consider(test.key, {test.values.begin(), test.values.end()});
   }
 
-  lists.emplace_back(added_);
   const void* last_labels = &lists;  // Neighbours often share their labels, and so the answer.
   bool last_matched = false;
   for (const Pods pods : lists) {
@@ -205,7 +267,7 @@ void WhatIf::for_each_matching(const LabelSelector& selector, Symbol ns,
 
 void WhatIf::for_each_affinity_group(const std::function<void(const AffinityGroup&)>& visit) const {
   for (const AffinityGroup& group : common_->index.affinity_groups()) visit(group);
-  for (const AffinityGroup& group : added_groups_) visit(group);
+  for (const AffinityGroup& group : pods_->affinity_groups()) visit(group);
 }
 
 const Workload* WhatIf::workload(const ObjectRef& ref) const {
@@ -215,6 +277,7 @@ const Workload* WhatIf::workload(const ObjectRef& ref) const {
     case Kind::stateful_set: return find<StatefulSet>(ref.ns, ref.name);
     case Kind::daemon_set: return find<DaemonSet>(ref.ns, ref.name);
     case Kind::job: return find<Job>(ref.ns, ref.name);
+    case Kind::cron_job: return find<CronJob>(ref.ns, ref.name);
     case Kind::rollout: return find<Rollout>(ref.ns, ref.name);
     default: return nullptr;
   }
@@ -226,6 +289,14 @@ void WhatIf::put_workload(Kind kind, const Workload& workload) {
   if (kind == Kind::stateful_set) put(StatefulSet{workload});
   if (kind == Kind::daemon_set) put(DaemonSet{workload});
   if (kind == Kind::job) put(Job{workload});
+  if (kind == Kind::rollout) {
+    const auto* stored = find<Rollout>(workload.meta.ns, workload.meta.name);
+    put(Rollout{workload, stored != nullptr ? stored->progress : RolloutStatus{}});
+  }
+  if (kind == Kind::cron_job) {
+    const auto* stored = find<CronJob>(workload.meta.ns, workload.meta.name);
+    put(CronJob{workload, stored != nullptr ? stored->schedule : CronJobSpec{}});
+  }
 }
 
 }  // namespace why

@@ -6,6 +6,7 @@
 
 #include "explain/model/node_state.h"
 #include "explain/model/pod_index.h"
+#include "explain/model/pod_overlay.h"
 
 namespace why {
 
@@ -16,7 +17,8 @@ struct ImageSpread {
 };
 
 // A Cluster as it would be after some changes. A copy costs a pointer a node, and is independent of the original.
-// Objects that are put in live as long as any copy does, so evidence may point at them. Finished pods are left out.
+// Objects that are put in live as long as it or a later copy of it does, so evidence may point at them. Finished pods
+// are left out.
 // A family of copies serves one thread.
 class WhatIf {
  public:
@@ -53,11 +55,16 @@ class WhatIf {
   const Pod& add_pod(Pod pod);
   void remove_pod(const Pod& pod);
   const Pod& replace_pod(const Pod& old, Pod replacement);
-  bool contains(const Pod& pod) const { return !removed_.contains(&pod); }
+  bool contains(const Pod& pod) const { return pods_->contains(pod); }
   const Pod* pod(Symbol ns, Symbol name) const;
-  const std::vector<const Pod*>& unbound_pods() const { return *unbound_; }
+  const std::vector<const Pod*>& unbound_pods() const;
+  // The unbound pods that have a nominated node.
+  const std::vector<const Pod*>& nominated_pods() const { return nominated_; }
+  // The label keys that some pod's required affinity or hard spread tests. No other label bears on where a pod fits.
+  const std::vector<Symbol>& tested_label_keys() const { return common_->index.tested_label_keys(); }
   // Of the cluster as it was read.
   std::vector<const Pod*> terminating_pods() const;
+  std::span<const Pod* const> finished_pods_in(Symbol ns) const;
   std::vector<const Pod*> pods_in(Symbol ns) const;
   std::vector<const Pod*> pods_controlled_by(const ObjectRef& owner) const;
   // Bound or not; of every namespace if `ns` is empty.
@@ -72,40 +79,48 @@ class WhatIf {
   // Every other kind.
   template <class T>
   const T* find(Symbol ns, Symbol name) const {
-    const void* edited = find_edit({T::kind, ns, name});
-    return edited != nullptr ? static_cast<const T*>(edited) : cluster().find<T>(ns, name);
+    const auto* edit = find_edit({T::kind, ns, name});
+    return edit != nullptr ? static_cast<const T*>(*edit) : cluster().find<T>(ns, name);
   }
   // By name; of every namespace if `ns` is empty.
   template <class T>
   std::vector<const T*> list(Symbol ns = {}) const {
     const std::span<const T* const> stored = ns.empty() ? std::span(cluster().all<T>()) : cluster().in_namespace<T>(ns);
-    std::vector<const T*> objects(stored.begin(), stored.end());
-    for (const void* edited : list_edits(T::kind, ns)) {
-      const auto* object = static_cast<const T*>(edited);
-      const auto at = std::lower_bound(objects.begin(), objects.end(), object, ByName{});
-      if (at != objects.end() && !ByName{}(object, *at)) {
-        *at = object;
-      } else {
-        objects.insert(at, object);
+    std::vector<const T*> objects;
+    auto next = stored.begin();
+    for (auto edit = edits_->lower_bound({T::kind, ns, {}}); edit != edits_->end(); ++edit) {
+      const ObjectRef& ref = edit->first;
+      if (ref.kind != T::kind || (!ns.empty() && ref.ns != ns)) break;
+      for (; next != stored.end() && ref_to(**next) <= ref; ++next) {
+        if (ref_to(**next) != ref) objects.push_back(*next);
       }
+      if (edit->second != nullptr) objects.push_back(static_cast<const T*>(edit->second));
     }
+    objects.insert(objects.end(), next, stored.end());
     return objects;
   }
   template <class T>
   const T& put(T object) {
     const T& kept = keep(std::move(object));
-    edits_[ref_to(kept)] = &kept;
+    note_edit(ref_to(kept), &kept, &kept.meta);
     return kept;
   }
+  void erase(const ObjectRef& ref) { note_edit(ref, nullptr, nullptr); }
+
+  // The ReplicaSets and Jobs whose controller has this name, oldest first.
+  std::vector<ObjectRef> children_of(const ObjectRef& owner) const;
+  // The events about one object, newest first. They are matched by uid where both sides have one.
+  std::vector<const Event*> events_about(Kind kind, const Metadata& object) const;
+
   // Null if it is absent, or `ref` is not to a workload.
   const Workload* workload(const ObjectRef& ref) const;
   void put_workload(Kind kind, const Workload& workload);
 
-  // Gives `value` the lifetime of this family of copies, without making it part of the cluster.
+  // Gives `value` the lifetime of this world and its later copies, without making it part of the cluster.
   template <class T>
   const T& keep(T value) const {
     const auto kept = std::make_shared<const T>(std::move(value));
-    common_->kept.push_back(kept);
+    hold(kept);
     return *kept;
   }
 
@@ -113,25 +128,39 @@ class WhatIf {
   struct Common {
     const Cluster* cluster;
     PodIndex index;
-    std::vector<std::shared_ptr<const void>> kept;
     std::unordered_map<Symbol, ImageSpread> images;
     std::vector<const Pod*> terminating;
     std::set<Kind> missed;
+    std::unordered_map<Symbol, std::vector<const Event*>> events;  // By the name of their object; built on first use.
+    std::multimap<std::pair<Symbol, Symbol>, ObjectRef> children;  // By the namespace and name of their controller.
+    bool has_children = false;
+    std::unordered_map<Symbol, std::vector<const Pod*>> finished;  // By namespace.
+  };
+  // What one copy has put in since it parted from `earlier`.
+  struct Store {
+    std::shared_ptr<Store> earlier;
+    std::vector<std::shared_ptr<const void>> objects;
+    ~Store();
+  };
+  struct Unbound {
+    std::vector<const Pod*> pods;
+    bool has_gaps = false;  // Some have gone.
   };
 
   NodeState* writable(Symbol name);
-  const void* find_edit(const ObjectRef& ref) const;
-  std::vector<const void*> list_edits(Kind kind, Symbol ns) const;
+  void hold(std::shared_ptr<const void> object) const;
+  const void* const* find_edit(const ObjectRef& ref) const;
+  void note_edit(const ObjectRef& ref, const void* object, const Metadata* meta);
 
   std::shared_ptr<Common> common_;
   std::vector<std::shared_ptr<NodeState>> nodes_;
   std::shared_ptr<std::unordered_map<Symbol, std::size_t>> positions_;
-  std::unordered_set<const Pod*> removed_;
-  std::vector<const Pod*> added_;
-  std::vector<AffinityGroup> added_groups_;
-  std::shared_ptr<std::vector<const Pod*>> unbound_;
+  mutable std::shared_ptr<Store> store_;
+  std::shared_ptr<PodOverlay> pods_;
+  mutable std::shared_ptr<Unbound> unbound_;
+  std::vector<const Pod*> nominated_;
   std::int32_t lowest_priority_;
-  std::map<ObjectRef, const void*> edits_;  // Each points to the type of its kind.
+  std::shared_ptr<std::map<ObjectRef, const void*>> edits_;  // Each points to the type of its kind; null if erased.
 };
 
 }  // namespace why

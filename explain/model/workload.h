@@ -172,8 +172,7 @@ struct Workload {
   WorkloadSpec spec;
   WorkloadStatus status;
 
-  // Capped far above any cluster's size, so that sums of replicas cannot overflow.
-  int replicas() const { return std::clamp(spec.replicas.value_or(1), 0, 1'000'000); }
+  int replicas() const { return std::max(spec.replicas.value_or(1), 0); }
 
   template <class T = Workload>
   static constexpr auto fields() {

@@ -53,9 +53,9 @@ Attempt::Attempt(const Cycle& cycle) : cycle_(cycle) {
   if (std::ranges::any_of(profile.extenders, is_consulted)) doubts_.insert({{}, "the scheduler's extender"});
   for (const Symbol name : profile.foreign_filters) doubts_.insert({{}, fmt::format("the scheduler's {}", name)});
 
-  for (const Pod* other : cycle.world.unbound_pods()) {
+  for (const Pod* other : cycle.world.nominated_pods()) {
     const bool is_self = other->meta.ns == cycle.pod.meta.ns && other->meta.name == cycle.pod.meta.name;
-    if (!other->status.nominated_node.empty() && !is_self && other->priority() >= cycle.pod.priority() &&
+    if (!is_self && other->priority() >= cycle.pod.priority() &&
         profile.siblings.contains(other->spec.scheduler_name)) {
       nominated_[other->status.nominated_node].push_back(other);
     }

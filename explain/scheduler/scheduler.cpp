@@ -202,13 +202,14 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
     for (const Symbol name : *named) consider(world.node(name));
   } else if (feasible.empty()) {
     const std::size_t count = world.node_count();
-    const std::size_t enough = cycle.profile.sample_size(count);
+    const std::size_t enough = options.enough > 0 ? options.enough : cycle.profile.sample_size(count);
     for (std::size_t i = 0; i < count && feasible.size() < enough; ++i) {
       consider(&world.node_at((options.turn * enough + i) % count));
     }
   }
 
   if (aborts || fault_in_scoring(cycle, feasible.size())) return result;
+  result.feasible = feasible.size();
   if (!feasible.empty()) {
     result.evaluations += static_cast<std::int64_t>(feasible.size());
     result.node = pick_best(cycle, feasible, options, result.tied)->node;

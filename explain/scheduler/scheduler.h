@@ -38,7 +38,8 @@ struct Decision {
 struct Placement {
   const Node* node = nullptr;  // Null if nowhere.
   std::vector<const Pod*> victims;
-  bool tied = false;  // The real scheduler might as well have chosen otherwise.
+  std::size_t feasible = 0;  // How many nodes were found to fit.
+  bool tied = false;         // The real scheduler might as well have chosen otherwise.
   Doubts doubts;
   std::int64_t evaluations = 0;  // The work done, in nodes looked at.
 };
@@ -48,6 +49,7 @@ struct PlacementOptions {
   std::size_t tie_seed = 0;  // 0 takes the first of equals, 1 the last, others a pseudo-random one.
   bool may_preempt = true;
   const std::set<Symbol>* only = nullptr;  // If set, the nodes to try.
+  std::size_t enough = 0;  // If set, how many feasible nodes to look for, in place of the scheduler's sample.
 };
 
 // The twin of one kube-scheduler: one release, and its profiles.

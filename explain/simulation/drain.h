@@ -5,27 +5,48 @@
 namespace why {
 
 // Whether a drain leaves the pod where it is: one of a DaemonSet, or a static pod.
-bool stays_through_drain(const Pod& pod);
+bool stays_through_drain(const Pod& pod, const Behaviours& behaviours);
 
-// `kubectl drain --ignore-daemonsets --delete-emptydir-data`, for several nodes at once.
+// `kubectl drain --ignore-daemonsets --delete-emptydir-data`: it cordons all the nodes, then takes them in turn.
+// An upgrade instead adds like nodes, drains as many old ones and removes those, batch after batch.
 class Drain {
  public:
-  // Cordons the nodes, and lists what is to go.
-  Drain(SimulatedCluster& stage, const std::vector<Symbol>& nodes);
+  // Takes the nodes and the surge from the cluster's scenario.
+  explicit Drain(SimulatedCluster& cluster);
 
-  // Evicts what the budgets allow, and returns whether that was anything.
+  // Returns whether it changed anything.
   bool act();
-  // What keeps it from finishing; empty once it has.
-  std::vector<Obstacle> obstacles() const;
+  // Call once nothing else can happen. Notes what holds the present nodes up; an upgrade then gets past it by force,
+  // so that what would stop it later is found too. Returns whether it goes on.
+  bool give_up();
+
+  bool has_finished() const { return obstacles_.empty() && batch_.empty() && next_ == nodes_.size(); }
+  const std::vector<Obstacle>& obstacles() const { return obstacles_; }
 
  private:
-  // Null once it has gone.
-  const Pod* listed_pod(const ObjectRef& ref) const;
+  struct Listed {
+    ObjectRef ref;
+    Symbol uid;  // A StatefulSet's pods come back by name.
+    std::vector<const Budget*> budgets;
+  };
 
-  SimulatedCluster& stage_;
-  std::vector<ObjectRef> remaining_;
-  std::map<ObjectRef, Symbol> listed_;  // With uids, as a StatefulSet's pods come back by name.
-  std::vector<Obstacle> unmanaged_;
+  void begin_batch();
+  void end_batch();
+  void list_pods_of(Symbol node);
+  bool try_to_evict(Listed& listed);
+  bool switch_over(const Pod& pod);
+  void note(Obstacle obstacle, Symbol node);
+  // Null once it has gone.
+  const Pod* pod_of(const Listed& listed) const;
+
+  SimulatedCluster& cluster_;
+  const std::vector<Symbol>& nodes_;
+  std::optional<int> surge_;
+  std::size_t next_ = 0;
+  std::vector<Symbol> batch_;
+  std::vector<Listed> listed_;
+  std::set<ObjectRef> watched_budgets_;
+  std::vector<Obstacle> obstacles_;
 };
 
 }  // namespace why

@@ -13,32 +13,40 @@ struct Order {
     at_once,
     last,  // Only when nothing else can happen. Controllers then also act between any two placements.
   };
+  // How far the cluster gets between two commands.
+  enum class Pace { nowhere, controllers, few_steps, to_rest };
 
   std::size_t tie_seed = 0;  // As in PlacementOptions.
   Queue queue = Queue::oldest_first;
   Stopping stopping = Stopping::between_rounds;
+  Pace pace = Pace::controllers;
   bool evicts_in_reverse = false;
-  bool drain_waits_for_fix = false;   // A fix may be pasted before the drain begins, or during it.
-  bool scheduler_goes_first = false;  // Pods that wait already may take new room before a controller replaces them.
-  bool cordons_early = false;         // While the drain waits for the fix, its nodes are cordoned already.
+  bool retries_eagerly = false;  // Some other event happens to have the scheduler retry a pod that it would overlook.
 };
 
-// A large simulation has time only for the first few, so those differ the most.
-inline constexpr auto orders_to_try = std::to_array<Order>({
-    {0},
-    {1, Order::Queue::newest_first, Order::Stopping::at_once, false, true},
-    {2, Order::Queue::oldest_first, Order::Stopping::last, true, false, true},
-    {3, Order::Queue::newest_first, Order::Stopping::between_rounds, true, true, true},
-    {4, Order::Queue::oldest_first, Order::Stopping::at_once, true, false},
-    {5, Order::Queue::newest_first, Order::Stopping::last, false, true},
-    {6, Order::Queue::newest_first, Order::Stopping::at_once, true, false},
-    {7, Order::Queue::shuffled, Order::Stopping::between_rounds, false, true},
-    {8, Order::Queue::shuffled, Order::Stopping::last, false, false},
-    {9, Order::Queue::shuffled, Order::Stopping::at_once, true, true, true},
-    {10, Order::Queue::oldest_first, Order::Stopping::last, true, true},
-    {11, Order::Queue::shuffled, Order::Stopping::at_once, false, false},
-    {0, Order::Queue::oldest_first, Order::Stopping::at_once, false, true, true, true},
-    {1, Order::Queue::newest_first, Order::Stopping::last, true, true, false, true},
-});
+// The first few differ the most.
+inline constexpr auto orders_to_try = [] {
+  using enum Order::Queue;
+  using enum Order::Stopping;
+  using enum Order::Pace;
+  return std::to_array<Order>({
+      {0},
+      {1, newest_first, at_once, to_rest},
+      {2, oldest_first, last, nowhere, true},
+      {3, newest_first, between_rounds, to_rest, true, true},
+      {4, oldest_first, at_once, nowhere, true},
+      {5, newest_first, last, few_steps},
+      {6, newest_first, at_once, controllers, true, true},
+      {7, shuffled, between_rounds, few_steps},
+      {8, shuffled, last, nowhere, false, true},
+      {9, shuffled, at_once, few_steps, true},
+      {10, oldest_first, last, to_rest, true},
+      {11, shuffled, at_once, controllers, false, true},
+      {12, oldest_first, between_rounds, few_steps, true, true},
+      {13, newest_first, between_rounds, nowhere},
+      {0, oldest_first, at_once, to_rest, false, true},
+      {1, newest_first, last, few_steps, true, true},
+  });
+}();
 
 }  // namespace why

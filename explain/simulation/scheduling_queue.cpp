@@ -1,10 +1,13 @@
 #include "explain/scheduler/plugins/affinity_terms.h"
 #include "explain/scheduler/plugins/plugins.h"
-#include "explain/scheduler/reasons.h"
+#include "explain/simulation/pod_classes.h"
 #include "explain/simulation/simulated_cluster.h"
+#include "explain/workloads/claims.h"
+#include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
 
 // The scheduler's queue in a simulation.
+
 namespace why {
 namespace {
 
@@ -29,175 +32,195 @@ bool is_last_friend(const TermMatcher& matcher, const Pod& pod, const Pod& leavi
   });
 }
 
-// The StatefulSet of `pod`, if it has pods to create once this one runs.
-std::optional<ObjectRef> set_that_waits_for(const WhatIf& world, const Pod& pod) {
-  const std::optional<ObjectRef> ref = workload_of(world, pod);
-  const Workload* set = ref && ref->kind == Kind::stateful_set ? world.workload(*ref) : nullptr;
-  return set != nullptr && std::ssize(world.pods_controlled_by(*ref)) < set->replicas() ? ref : std::nullopt;
-}
+// The real scheduler scores a sample of the nodes. When thousands of pods move, a small one stands for it.
+constexpr std::size_t crowd = 500;
+constexpr std::size_t sample_in_a_crowd = 6;
 
 }  // namespace
 
-bool have_same_needs(const Pod& left, const Pod& right) {
-  const auto storage = [](const Pod& pod) {
-    std::vector<std::pair<Symbol, Shared<VolumeSource>>> sources;
-    for (const Volume& volume : pod.spec.volumes) {
-      if (*volume.source != VolumeSource{}) sources.emplace_back(pod.claim_of(volume), volume.source);
-    }
-    return sources;
-  };
-  const auto needs = [](const Pod& pod) {
-    const PodSpec& s = pod.spec;
-    return std::tie(pod.meta.ns, pod.meta.labels, s.containers, s.init_containers, s.node_selector, s.affinity,
-                    s.tolerations, s.spread, s.scheduler_name, s.priority, s.preemption_policy, s.overhead, s.resources,
-                    s.gates, s.resource_claims, pod.status.resource_claims, pod.status.nominated_node);
-  };
-  return needs(left) == needs(right) && storage(left) == storage(right);
+std::vector<std::pair<const Pod*, const SimulatedCluster::Waiting*>> SimulatedCluster::waiting() const {
+  std::vector<std::pair<const Pod*, const Waiting*>> all;
+  for (const auto& [pod, entry] : waiting_) all.emplace_back(pod, &entry);
+  std::ranges::sort(all, {}, [](const auto& each) { return each.second->arrival; });
+  return all;
 }
 
-// Other Pending pods want the room that opens too. Those of no lower priority are assumed to get there first.
-void SimulatedCluster::let_rivals_in() {
-  if (opened_.empty() || waiting_.empty()) return;
-  const std::int32_t priority = waiting_.front().pod->priority();
-  std::unordered_set<const Pod*> own;
-  for (const Waiting& entry : waiting_) own.insert(entry.pod);
+// Other Pending pods want the room that opens too.
+bool SimulatedCluster::let_rivals_in(std::optional<std::int32_t> least_priority) {
+  if (opened_.empty() || world().unbound_pods().size() == waiting_.size()) return false;
+  bool changed = false;
   const Pod* last_failure = nullptr;
   for (const Pod* rival : std::vector(world().unbound_pods())) {
-    if (own.contains(rival) || rival->priority() < priority || !rival->is_active()) continue;
-    if (last_failure != nullptr && have_same_needs(*rival, *last_failure)) continue;
+    spend(1);
+    if (waiting_.contains(rival) || rival->priority() < least_priority.value_or(rival->priority()) ||
+        !rival->is_active())
+      continue;
+    if (last_failure != nullptr && have_same_needs(world(), *rival, *last_failure)) continue;
     const PodLoad& load = *world().resident(*rival).load;
-    result_.evaluations += 1 + static_cast<std::int64_t>(opened_.size() / 16);
+    spend(std::ssize(opened_) / 4);
     Placement placement;
-    if (scheduler_.profile_for(*rival) != nullptr &&
+    if (scheduler_.profile_for(*rival) != nullptr && !is_binding_held(*rival) &&
         std::ranges::any_of(opened_, [&](Symbol name) { return might_fit(*rival, load, world().node(name)); })) {
       placement =
           scheduler_.place(world(), *rival, {.tie_seed = order_.tie_seed, .may_preempt = false, .only = &opened_});
-      result_.evaluations += placement.evaluations;
+      spend(placement.evaluations);
     }
     last_failure = placement.node == nullptr ? rival : nullptr;
     if (placement.node == nullptr) continue;
-    // Its controller is not played, and the pods that follow could take the room before a drain needs it.
-    if (const auto set = scenario_.drained.empty() ? std::nullopt : set_that_waits_for(world(), *rival))
-      result_.doubts.insert({{}, fmt::format("the room that further pods of {} will take", set->str())});
-    bind(*rival, *placement.node, false, nullptr);
+    participant_of(*rival);  // Its controller may go on to make more.
+    const auto entry = waiting_.find(rival);
+    bind(*rival, *placement.node, entry != waiting_.end() ? Waiting(entry->second) : Waiting{});
     ++result_.rivals_placed;
+    note_choice();
+    changed = true;
   }
-  opened_.clear();
+  return changed;
+}
+
+bool SimulatedCluster::is_binding_held(const Pod& pod) {
+  if (pod.spec.volumes.empty() && pod.status.resource_claims.empty()) return false;
+  const std::optional<AwaitsBinding> awaited = awaited_binding(world(), pod);
+  const auto waits_for_a_nudge = [&](const Volume& volume) {
+    return is_asleep({Kind::volume_claim, pod.meta.ns, pod.claim_of(volume)});
+  };
+  return (awaited && awaited->is_overdue) ||
+         (!asleep_.empty() && std::ranges::any_of(pod.spec.volumes, waits_for_a_nudge));
+}
+
+void SimulatedCluster::bind(const Pod& pod, const Node& node, const Waiting& entry) {
+  const bool replaces = replacements_.contains(&pod);
+  if (entry.matters && !replaces) {
+    if (result_.placed == 0) {
+      result_.first_placed = &pod;
+      result_.before_first_placement = world();
+    }
+    pin_ = {};
+  }
+  margin_.note_placement(world(), pod, node.meta.name);
+  scheduler_.reserve(world(), pod, node);
+  Pod bound = pod;
+  bound.spec.node_name = node.meta.name;
+  const Pod* holder = volume_holder(world(), bound);
+  const bool starts = !entry.faulty && !node.is_down() && holder == nullptr;
+  bound.status = {.phase = starts ? "Running" : "Pending",
+                  .start_time = world().now(),
+                  .resource_claims = pod.status.resource_claims};
+  waiting_.erase(&pod);
+  const Pod& placed = swap_pod(pod, std::move(bound));
+  if (holder != nullptr && !entry.faulty) attaching_[&placed] = holder;
+  count_ready(placed, 1);
+  spend(30);
+  ++epoch_;
+
+  const bool is_of_a_drain = replaces && (!scenario_.drained.empty() || !scenario_.lost.empty());
+  if (!entry.matters && !is_of_a_drain) return;
+  result_.is_idle = false;
+  if (entry.was_overlooked) result_.overlooked.insert(keeper_of(world(), placed).value_or(ref_to(placed)));
+  ++result_.placed;
+  result_.landed.insert(node.meta.name);
+  if (scenario_.goal != Goal::pod_scheduled || scenario_.workload) result_.assumptions.insert("new pods become ready");
 }
 
 // Returns whether the pod got a node or began to preempt.
-bool SimulatedCluster::try_to_place(Waiting& entry) {
-  const Pod& pod = *entry.pod;
-  const std::set<Symbol> pinned{pin_};
-  const bool awaits_victims = std::ranges::any_of(entry.victims, [&](const Pod* victim) {
-    return world().pod(victim->meta.ns, victim->meta.name) != nullptr &&
-           !is_simulated(*world().pod(victim->meta.ns, victim->meta.name));
-  });
+bool SimulatedCluster::try_to_place(const Pod& pod, Waiting& entry, std::size_t queued) {
+  const bool replaces = replacements_.contains(&pod);
   if (scheduler_.profile_for(pod) == nullptr) {
-    if (entry.replaces) result_.doubts.insert({{}, fmt::format("the scheduler {}", pod.spec.scheduler_name)});
-    if (!entry.replaces) return false;
+    if (!replaces) return false;
+    doubt({{}, fmt::format("the scheduler {}", pod.spec.scheduler_name)});
   }
-  Placement placement = scheduler_.place(
-      world(), pod, {turn_++, order_.tie_seed, !awaits_victims, pin_.empty() || entry.replaces ? nullptr : &pinned});
-  result_.evaluations += placement.evaluations;
+  const bool awaits_victims = std::ranges::any_of(entry.victims, [&](const ObjectRef& victim) {
+    const Pod* named = world().pod(victim.ns, victim.name);
+    return named != nullptr && named->meta.terminating();
+  });
+  const std::set<Symbol> pinned = pin_.empty() ? std::set<Symbol>() : std::set{pin_};
+  const bool is_in_a_crowd = world().node_count() > 100 &&
+                             (queued > crowd || turn_ > crowd || scenario_.drained.size() + scenario_.lost.size() > 16);
+  Placement placement =
+      scheduler_.place(world(), pod,
+                       {turn_++, order_.tie_seed, !awaits_victims, pin_.empty() || !entry.matters ? nullptr : &pinned,
+                        is_in_a_crowd ? sample_in_a_crowd : 0});
+  spend(placement.evaluations);
   if (placement.node == nullptr) return false;
   result_.doubts.merge(placement.doubts);
   if (placement.tied) note_choice();
   if (placement.victims.empty()) {
-    bind(pod, *placement.node, entry.faulty, &entry);
-    entry.pod = nullptr;
+    bind(pod, *placement.node, Waiting(entry));
     return true;
   }
   if (++entry.preemptions > 8) {  // Each victim's replacement lands where it is in the way again.
-    result_.doubts.insert({{}, "a pod that preempts again and again"});
+    doubt({{}, "a pod that preempts again and again"});
     return false;
   }
+  entry.victims.clear();
+  for (const Pod* victim : placement.victims) entry.victims.push_back(ref_to(*victim));
+  if (replaces) result_.displaced[replacements_.at(&pod)].replacement_preempts = true;
   Pod nominated = pod;
   nominated.status.nominated_node = placement.node->meta.name;
-  entry.pod = &world().replace_pod(pod, std::move(nominated));
-  entry.victims = placement.victims;
-  if (entry.replaces) {
-    result_.displaced[*entry.replaces].replacement = entry.pod;
-    result_.displaced[*entry.replaces].replacement_preempts = true;
-  }
+  swap_pod(pod, std::move(nominated));
+  margin_.note_preemption();
+  for (const Pod* victim : placement.victims) evict(*victim, Disruption::preempted);
   return true;
 }
 
-// Among equals any pod may come first: the oldest has waited longest, but the newest is not backing off.
-void SimulatedCluster::sort_queue() {
-  const auto rank = [&](const Waiting& entry) {
+bool SimulatedCluster::schedule() {
+  if (scheduled_at_ == epoch_) return false;
+  // Among equals any pod may come first: the oldest has waited longest, but the newest is not backing off.
+  std::vector<std::tuple<std::int64_t, std::uint64_t, const Pod*>> queue;
+  for (const auto& [pod, entry] : waiting_) {
+    if (entry.failed_at == epoch_ || entry.is_overlooked) continue;
     std::uint64_t among_equals = order_.queue == Order::Queue::newest_first ? ~entry.arrival : entry.arrival;
     if (order_.queue == Order::Queue::shuffled) among_equals *= 0x9e3779b97f4a7c15U * (2 * order_.tie_seed + 1);
-    return std::pair(-std::int64_t{entry.pod->priority()}, among_equals);
-  };
-  std::sort(waiting_.begin(), waiting_.end(), [&](const Waiting& a, const Waiting& b) { return rank(a) < rank(b); });
-}
+    queue.emplace_back(-std::int64_t{pod->priority()}, among_equals, pod);
+  }
+  std::sort(queue.begin(), queue.end());
+  spend(2 * std::ssize(waiting_));
+  scheduled_at_ = epoch_;
 
-bool SimulatedCluster::schedule(bool subjects_too) {
-  sort_queue();
-  let_rivals_in();
-
-  const bool all_alike = met_a_choice_ || std::ranges::all_of(waiting_, [&](const Waiting& entry) {
-                           return have_same_needs(*entry.pod, *waiting_[0].pod);
-                         });
-  bool changed = false;
-  const Waiting* last_failure = nullptr;
-  std::vector<const Pod*> victims;
-  for (Waiting& entry : waiting_) {
-    if (entry.failed_at == epoch_ || (!subjects_too && !entry.replaces)) continue;
-    const bool is_hopeless =
-        last_failure != nullptr && last_failure->failed_at == epoch_ && have_same_needs(*entry.pod, *last_failure->pod);
-    if (is_hopeless || !try_to_place(entry)) {
-      entry.failed_at = epoch_;
-      last_failure = &entry;
+  const bool rivals_go_first = order_.queue != Order::Queue::newest_first && !queue.empty();
+  bool changed = rivals_go_first && let_rivals_in(std::get<const Pod*>(queue[0])->priority());
+  std::size_t turns = order_.stopping == Order::Stopping::last ? 1 + queue.size() / 16 : queue.size();
+  const Pod* last_failure = nullptr;
+  const Pod* last_success = nullptr;
+  for (const auto& [priority, rank, pod] : queue) {
+    const auto entry = waiting_.find(pod);
+    if (entry == waiting_.end() || is_out_of_work()) continue;
+    if (last_success != nullptr && !met_a_choice_ && !have_same_needs(world(), *pod, *last_success)) note_choice();
+    const bool is_hopeless = last_failure != nullptr && have_same_needs(world(), *pod, *last_failure);
+    if (is_hopeless || is_binding_held(*pod) || !try_to_place(*pod, entry->second, queue.size())) {
+      entry->second.failed_at = epoch_;
+      last_failure = is_hopeless || entry->second.victims.empty() ? pod : nullptr;
       continue;
     }
+    if (last_failure != nullptr) note_choice();
     changed = true;
-    if (!all_alike) note_choice();  // Another pod might have had that room.
-    if (entry.pod != nullptr) victims = entry.victims;
-    if (!victims.empty() || order_.stopping == Order::Stopping::last) break;
+    last_success = pod;
+    last_failure = nullptr;
+    if (--turns == 0) return true;
   }
-  std::erase_if(waiting_, [](const Waiting& entry) { return entry.pod == nullptr; });
-  for (const Pod* victim : victims) evict(*victim, Displacement::Cause::preempted);
+  changed = let_rivals_in(std::nullopt) || changed;
+  opened_.clear();
   return changed;
 }
 
 // When a pod leaves, the scheduler retries those whose anti-affinity terms all match it. It misses a pod that only some
 // terms kept away, one that the leaving pod's own rule barred, and one that may now be the first of its group.
 void SimulatedCluster::note_unnoticed_departure(const Pod& leaving) {
-  if (!behaviours().misses_departure_of_repelling_pod) return;
-  for (Waiting& entry : waiting_) {
-    const Affinity& own = *entry.pod->spec.affinity;
-    const bool waits_to_be_first = entry.failed_at >= 0 && !own.pod.required.empty();
-    if (leaving.spec.affinity->anti.required.empty() && own.anti.required.size() < 2 && !waits_to_be_first) continue;
-    const TermMatcher matcher(scheduler_.cycle_for(world(), *entry.pod));
+  if (!behaviours().misses_departure_of_repelling_pod || order_.retries_eagerly || world().tested_label_keys().empty())
+    return;
+  spend(std::ssize(waiting_) / 4);
+  for (auto& [pod, entry] : waiting_) {
+    const Affinity& own = *pod->spec.affinity;
+    if ((entry.failed_at < 0 && is_simulated(*pod)) || entry.is_overlooked) continue;
+    if (leaving.spec.affinity->anti.required.empty() && own.anti.required.size() < 2 && own.pod.required.empty())
+      continue;
+    const TermMatcher matcher(scheduler_.cycle_for(world(), *pod));
     const auto is_about_it = [&](const PodAffinityTerm& term) { return matcher.own_term_matches(term, leaving); };
     if (!own.anti.required.empty() && std::ranges::all_of(own.anti.required, is_about_it)) continue;
     const auto objects = [&](const PodAffinityTerm& term) { return matcher.matches_pod(term, leaving.meta.ns); };
-    entry.is_overlooked = entry.is_overlooked || std::ranges::any_of(own.anti.required, is_about_it) ||
+    entry.is_overlooked = std::ranges::any_of(own.anti.required, is_about_it) ||
                           std::ranges::any_of(leaving.spec.affinity->anti.required, objects) ||
-                          (waits_to_be_first && is_last_friend(matcher, *entry.pod, leaving));
+                          (!own.pod.required.empty() && is_last_friend(matcher, *pod, leaving));
   }
-}
-
-// A pod that names its node skips the scheduler, but the kubelet repeats some of the checks.
-bool SimulatedCluster::kubelet_would_admit(const Pod& pod) {
-  WhatIf without = world();
-  without.remove_pod(pod);
-  const NodeState* state = without.node(pod.spec.node_name);
-  if (state == nullptr) return false;
-  Attempt attempt(scheduler_.cycle_for(without, pod));
-  for (const Blocker& blocker : attempt.check(*state, Attempt::Depth::everything).blockers) {
-    const auto* taint = blocker.as<UntoleratedTaint>();
-    if (blocker.plugin != Plugin::node_resources_fit && blocker.plugin != Plugin::node_ports &&
-        blocker.plugin != Plugin::node_affinity && (taint == nullptr || taint->taint->effect != "NoExecute")) {
-      continue;
-    }
-    result_.obstacles.emplace_back(StartupFault{
-        StartupFault::What::refused, &pod, {}, name_of(blocker.plugin), reason_of(blocker.evidence, behaviours())});
-    return false;
-  }
-  return true;
 }
 
 }  // namespace why

@@ -1,99 +1,168 @@
 #pragma once
 
-#include <unordered_set>
+#include <deque>
 
-#include "explain/admission/admission.h"
 #include "explain/admission/quota.h"
+#include "explain/autoscalers/node_source.h"
+#include "explain/simulation/forecast.h"
+#include "explain/simulation/margin.h"
 #include "explain/simulation/order.h"
-#include "explain/simulation/simulation.h"
 
 namespace why {
 
-// Whether the scheduler would treat the two pods alike, so that one's failure is the other's too.
-bool have_same_needs(const Pod& left, const Pod& right);
-
-// The life of pods in one run of a simulation: what the API server, the scheduler and the kubelets do with them.
-// Controllers act on it, and it writes what happens into a Forecast.
-class SimulatedCluster {
+// The life of pods in one run of a simulation: what the API server, the controllers, the scheduler and the kubelets do
+// with them. A workload's controller joins in as soon as one of its pods is touched. All is written into a Forecast.
+class SimulatedCluster final : public ControlPlane {
  public:
-  SimulatedCluster(const Scheduler& scheduler, const Scenario& scenario, const Order& order);
+  SimulatedCluster(const Scheduler& scheduler, const Scenario& scenario, const Order& order, std::int64_t most_work);
 
-  WhatIf& world() { return result_.end; }
+  // A workload that takes part.
+  struct Participant {
+    std::unique_ptr<Controller> controller;
+    Course course;
+    int ready = 0;
+    bool is_due = false;
+    std::vector<Refusal> refusals;       // Of its last step.
+    std::deque<std::size_t> unreplaced;  // Positions in `Forecast::displaced`.
+  };
+
+  WhatIf& world() override { return result_.end; }
   const WhatIf& world() const { return result_.end; }
-  const Behaviours& behaviours() const { return scheduler_.behaviours(); }
-  Forecast& result() { return result_; }
+  const Behaviours& behaviours() const override { return scheduler_.behaviours(); }
+  const Scenario& scenario() const { return scenario_; }
   const Order& order() const { return order_; }
+  Forecast& result() { return result_; }
+  const Margin& margin() const { return margin_; }
   // Whether anything so far could as well have gone another way.
   bool met_a_choice() const { return met_a_choice_; }
   void note_choice() { met_a_choice_ = true; }
-  Symbol fresh_name(Symbol prefix) { return fmt::format("{}-new-{}", prefix, ++names_given_); }
 
-  // Creates the pod with `claims`, unless it is refused; then that is noted until clear_refusals(). A `faulty`
-  // pod gets a node but never becomes ready.
-  bool create(Admitted admitted, const std::vector<VolumeClaim>& claims = {}, bool faulty = false);
-  void clear_refusals() { refusals_.clear(); }
-  const std::vector<Refusal>& refusals() const { return refusals_; }
-  // Takes charge of a pod that exists: it is scheduled if it needs that, and becomes ready if nothing shows a fault.
-  void adopt(const Pod& pod, bool faulty = false);
-  // The pod holds its room until finish_terminating().
-  void terminate(const Pod& pod);
-  // Also has it replaced, if no played controller will.
-  void evict(const Pod& pod, Displacement::Cause cause);
+  // Controllers: simulated_cluster.cpp.
+  Participant& participant(const ObjectRef& ref);
+  Participant* participant_of(const Pod& pod);
+  std::map<ObjectRef, Participant>& participants() { return participants_; }
+  Participant& add_subject(const ObjectRef& ref);
+  void notice(const ObjectRef& workload, const Update& update);
+  // Lets the controllers that are refused already run once, and takes them to be backing off for minutes.
+  void find_back_offs();
+  void touch(const ObjectRef& maker) override;
+  void put_to_sleep(const ObjectRef& object) { asleep_.insert(object); }
+  bool is_asleep(const ObjectRef& object) const { return asleep_.contains(object); }
+  void lift(Refusal::Cause cause) { lifted_.insert(cause); }
+  // Has all that was refused or found no node tried again, as far as its back-off allows.
+  void note_edit();
+  // `deed` is done when the controllers next run.
+  void relay(std::function<void()> deed) { relayed_.push_back(std::move(deed)); }
+  // `actor` runs with the controllers, and returns whether it changed anything.
+  void add_actor(std::function<bool()> actor) { actor_ = std::move(actor); }
+
+  // Pods: pod_life.cpp.
+  bool create(Admitted admitted, const std::vector<VolumeClaim>& claims, bool faulty) override;
+  bool may_create(Kind kind, const ObjectRef& maker, const Pod& sample) override;
+  void adopt(const Pod& pod, bool faulty) override;
+  void retire(const Pod& pod) override;
+  void evict(const Pod& pod, Disruption cause);
   void force_out(const Pod& pod);
-  void set_cordon(Symbol node, bool cordoned);
+  void amend(const Pod& pod, Pod amended);
+  const std::vector<Refusal>& bare_refusals() const { return bare_refusals_; }
+
+  // Nodes, and what takes minutes: passing_time.cpp.
+  void edit_node(Symbol name, const std::function<void(Node&)>& edit);
+  const Node& add_node(const NodeTemplate& shape);
+  void remove_node(Symbol name);
+  void fail_nodes(const std::vector<Symbol>& names);
+  void forget_pools() { node_source_.reset(); }
+  bool pass_time();
 
   // Each returns whether it changed anything.
-  bool create_replacements();
-  bool schedule(bool subjects_too = true);
-  bool finish_terminating();
+  bool step();
+  bool let_controllers_act();
+  bool schedule();
+  void settle();
 
-  std::vector<const Pod*> waiting() const;
-  // The victims of waiting pods that were stuck terminating already.
-  std::vector<const Pod*> awaited_victims() const;
-  // Whether the run has outgrown any real cluster, as with an absurd number of replicas, and should stop.
-  bool is_swamped() const { return names_given_ > 40'000 || result_.evaluations > 40'000'000; }
-  bool is_played(const Pod& pod) const;
-  // Whether the pod is there only to replace one that was displaced.
-  bool is_bystander(const Pod& pod) const;
+  // The scheduler's queue: scheduling_queue.cpp.
+  struct Waiting {
+    bool faulty = false;
+    bool matters = false;  // To the goal.
+    std::size_t arrival = 0;
+    std::int64_t failed_at = -1;  // The epoch.
+    bool is_overlooked = false;
+    bool was_overlooked = false;
+    int preemptions = 0;
+    std::vector<ObjectRef> victims;
+  };
+  // In the order of their arrival.
+  std::vector<std::pair<const Pod*, const Waiting*>> waiting() const;
+  const std::unordered_map<const Pod*, const Pod*>& attaching() const { return attaching_; }
+
+  std::size_t choose(std::size_t equals) override;
+  Symbol fresh_name(Symbol prefix) override { return fmt::format("{}-new-{}", prefix, ++names_given_); }
+  void doubt(const Doubt& doubt) override { result_.doubts.insert(doubt); }
+  void spend(std::int64_t work) override { result_.work += work; }
+  bool is_out_of_work() const { return result_.work > most_work_; }
 
  private:
-  struct Waiting {
-    const Pod* pod;
-    bool faulty = false;
-    std::optional<std::size_t> replaces;  // A position in `Forecast::displaced`.
-    std::int64_t failed_at = -1;          // The epoch.
-    std::vector<const Pod*> victims;
-    bool is_overlooked = false;
-    int preemptions = 0;
-    std::size_t arrival = 0;
-  };
+  void wake(const Pod& pod);
+  void make_due(Participant& participant);
+  bool sync(Participant& participant);
 
-  void sort_queue();
-  bool try_to_place(Waiting& entry);
-  void bind(const Pod& pod, const Node& node, bool faulty, const Waiting* entry);
-  void note_unnoticed_departure(const Pod& leaving);
-  bool kubelet_would_admit(const Pod& pod);
-  void let_rivals_in();
+  std::optional<Refusal> refusal_of(const Admitted& admitted, const std::vector<VolumeClaim>& claims);
+  void refuse(Refusal refusal, const ObjectRef& maker);
+  const Pod& swap_pod(const Pod& old, Pod replacement);
+  void start(const Pod& pod);
+  void terminate(const Pod& pod);
+  bool finish_terminating();
   void remove(const Pod& pod);
   void count_ready(const Pod& pod, int delta);
-  bool can_finish_terminating(const Pod& pod) const;
+  bool kubelet_would_admit(const Pod& pod);
+
+  bool try_to_place(const Pod& pod, Waiting& entry, std::size_t queued);
+  void bind(const Pod& pod, const Node& node, const Waiting& entry);
+  bool let_rivals_in(std::optional<std::int32_t> least_priority);
+  bool is_binding_held(const Pod& pod);
+  void note_unnoticed_departure(const Pod& leaving);
+
+  void note_nodes_changed(Symbol opened);
+  bool end_a_back_off();
+  bool evict_by_taints();
+  bool autoscale();
 
   const Scheduler& scheduler_;
   const Scenario& scenario_;
   Order order_;
+  std::int64_t most_work_;
   Forecast result_;
+  Margin margin_;
   QuotaLedger quotas_;
-  std::vector<Waiting> waiting_;
+
+  std::map<ObjectRef, Participant> participants_;
+  std::map<std::pair<const void*, Symbol>, Participant*> by_owners_;  // Keyed by a pod's owners and namespace.
+  std::deque<Participant*> due_;
+  Participant* syncing_ = nullptr;
+  std::set<ObjectRef> refused_;      // Participants whose last step was.
+  std::set<ObjectRef> backing_off_;  // Makers that have been refused for long.
+  std::set<ObjectRef> asleep_;       // Objects whose controller will not look at them for minutes.
+  std::set<Refusal::Cause> lifted_;
+  std::map<ObjectRef, std::optional<Refusal>> recorded_refusals_;
+  std::vector<Refusal> bare_refusals_;
+  std::vector<std::function<void()>> relayed_;
+  std::function<bool()> actor_;
+
+  std::set<ObjectRef> named_pods_;
+  std::unordered_map<const Pod*, Waiting> waiting_;
+  std::unordered_map<const Pod*, std::size_t> replacements_;  // To positions in `Forecast::displaced`.
+  std::unordered_map<const Pod*, const Pod*> attaching_;      // To the pod that holds its volume.
   std::vector<const Pod*> terminating_;
-  std::vector<std::size_t> to_replace_;  // Positions in `Forecast::displaced`.
-  std::vector<Refusal> refusals_;
-  std::set<Symbol> opened_;
+  std::set<Symbol> opened_;  // Nodes that other Pending pods may now fit.
+  std::optional<NodeSource> node_source_;
+  bool has_ordered_nodes_ = false;
   Symbol pin_;
   std::int64_t epoch_ = 0;  // Counts the changes that could give a waiting pod room.
+  std::int64_t scheduled_at_ = -1;
   std::size_t turn_ = 0;
   std::size_t arrivals_ = 0;
+  std::size_t choices_ = 0;
   int names_given_ = 0;
-  int ready_ = 0;
   int growth_ = 0;  // Pods created, less pods removed.
   bool met_a_choice_ = false;
 };

@@ -2,8 +2,11 @@
 
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
+#include "explain/model/taints.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/reasons.h"
+#include "explain/workloads/owners/ownership.h"
+#include "explain/workloads/usage.h"
 
 namespace why {
 namespace {
@@ -91,32 +94,7 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
       evidence);
 }
 
-std::string advice_on(const StartupFault& fault) {
-  using What = StartupFault::What;
-  const Symbol node = fault.pod->spec.node_name;
-  switch (fault.what) {
-    case What::image: return "check the image's name and tag, and the pod's pull secrets";
-    case What::configuration:
-      return "create the ConfigMap, Secret or key that the message names; the kubelet retries by itself";
-    case What::crash:
-    case What::unready: return "read the container's log and its probes' events";
-    case What::volume:
-      return "check whether the volume is still attached to another node, and read the CSI driver's log";
-    case What::sandbox: return fmt::format("check the network plugin and the free addresses on {}", node);
-    case What::device: return fmt::format("check the device driver on {}", node);
-    case What::silent_kubelet:
-      return fmt::format("repair {}, or delete the node so that its pods are made again elsewhere", node);
-    case What::node_absent:
-    case What::refused: break;
-  }
-  return "create the pod again without nodeName, so that the scheduler chooses";
-}
-
 std::string advice_for(const PodReport& entry, bool has_no_fix) {
-  if (const auto* fault = entry.obstacle ? std::get_if<StartupFault>(&*entry.obstacle) : nullptr)
-    return advice_on(*fault);
-  if (entry.verdict == PodReport::Verdict::rejected)
-    return "change the pod, or the object that refuses it, as the message says";
   if (entry.verdict == PodReport::Verdict::no_scheduler)
     return fmt::format("start the scheduler {}", entry.pod->spec.scheduler_name);
   if (const std::string rule = unknown_rule(entry); !rule.empty()) {
@@ -124,6 +102,10 @@ std::string advice_for(const PodReport& entry, bool has_no_fix) {
   }
   if (entry.verdict == PodReport::Verdict::fits)
     return "ask again in a minute; if it still waits, have it made anew so that it is tried at once";
+  if (const Symbol vpa = vpa_of(*entry.pod); !vpa.empty())
+    return fmt::format(
+        "cap the request with maxAllowed in the VerticalPodAutoscaler {}, which set it, then delete the Pending pod",
+        vpa);
   if (const auto claims = claims_far_apart(entry); claims.first != nullptr) {
     return fmt::format("copy the data of {} or {} to a new claim, of a class with WaitForFirstConsumer binding",
                        claims.first->meta.name, claims.second->meta.name);
@@ -131,7 +113,7 @@ std::string advice_for(const PodReport& entry, bool has_no_fix) {
   const std::vector<NodeGroup> groups = group_nodes(entry.decision.nodes);
   const bool is_about_nodes = entry.decision.blockers.empty() && !groups.empty();
   for (const Blocker& blocker : is_about_nodes ? groups[0][0]->blockers : entry.decision.blockers) {
-    if (std::string advice = advice_on(blocker.evidence, entry); !advice.empty()) return advice;
+    if (std::string order = advice_on(blocker.evidence, entry); !order.empty()) return order;
   }
   if (!has_no_fix) return "";
   if (is_about_nodes) {
@@ -144,7 +126,70 @@ std::string advice_for(const PodReport& entry, bool has_no_fix) {
              : "correct the rules that tie it to nodes, which contradict each other";
 }
 
+Fix fargate_remedy(const PodReport& entry) {
+  const std::optional<ObjectRef> workload = workload_of(entry.world, *entry.pod);
+  Fix fix{.kinds = {"restart-for-fargate"},
+          .summary = fmt::format("see that a Fargate profile selects its pods, then {}",
+                                 workload ? "restart it" : "create the pod again"),
+          .tradeoff =
+              "Only a pod that is created while a profile selects it goes to Fargate. Never tolerate the taint of a "
+              "Fargate node.",
+          .harm = Harm::slip,
+          .manual = {fmt::format(
+              "check that a Fargate profile selects namespace {} and the pod's labels (aws eks list-fargate-profiles)",
+              entry.pod->meta.ns)},
+          .caveats = {{Caveat::Kind::not_simulated, "a profile selects it by then"}}};
+  const Symbol annotation = "eks.amazonaws.com/compute-type";
+  if (workload && entry.world.workload(*workload)->spec.pod_template.meta.annotations->get(annotation) == "ec2")
+    fix.script.emplace_back(
+        PatchObject{*workload, {{"remove", {"spec", "template", "metadata", "annotations", annotation.str()}, ""}}});
+  if (workload) fix.script.emplace_back(Restart{*workload});
+  return fix;
+}
+
+std::optional<Fix> remedy_for_pod(const PodReport& entry, bool has_no_fix) {
+  if (is_left_out_of_fargate(entry)) return fargate_remedy(entry);
+  if (auto fix = entry.obstacle ? remedy_for(entry.world, *entry.obstacle) : std::nullopt) return fix;
+  const auto* unusable = entry.decision.blockers.empty() ? nullptr : entry.decision.blockers[0].as<UnusableClaim>();
+  const bool is_unbound = unusable != nullptr && unusable->why == UnusableClaim::Why::unbound;
+  if (auto fix = is_unbound ? remedy_for(entry.world, *unusable->claim) : std::nullopt) return fix;
+  std::string order = advice_for(entry, has_no_fix);
+  return order.empty() ? std::nullopt : std::optional(advice(std::move(order)));
+}
+
+bool has_room_for_advice(const Remedies& remedies) {
+  const auto is_poor = [](const Fix& fix) {
+    return (fix.harm == Harm::last_resort || fix.is_unwise) && !fix.is_advice();
+  };
+  return std::ranges::all_of(remedies.fixes, is_poor) && !remedies.truncated;
+}
+
+// A remedy with a command goes before what a reviewer would refuse; mere words go last.
+void add_remedy(std::optional<Fix> fix, Remedies& remedies) {
+  if (!fix) return;
+  std::vector<Fix>& fixes = remedies.fixes;
+  fixes.resize(std::min(fixes.size(), most_fixes_shown - 1));
+  fixes.insert(fix->is_advice() ? fixes.end() : fixes.begin(), std::move(*fix));
+}
+
 }  // namespace
+
+Fix advice(std::string order, std::string tradeoff) {
+  return {.kinds = {"advice"},
+          .summary = std::move(order),
+          .tradeoff = tradeoff.empty() ? "This is advice; it could not be simulated." : std::move(tradeoff),
+          .harm = Harm::last_resort};
+}
+
+bool is_left_out_of_fargate(const PodReport& entry) {
+  const Pod& pod = *entry.pod;
+  const auto is_fargate = [](const NodeVerdict& each) {
+    return std::ranges::any_of(each.node->spec.taints, marks_fargate);
+  };
+  return entry.verdict == PodReport::Verdict::unschedulable && !pod.is_controlled_by(Kind::daemon_set) &&
+         !pod.meta.labels->contains("eks.amazonaws.com/fargate-profile") && !entry.decision.nodes.empty() &&
+         std::ranges::all_of(entry.decision.nodes, is_fargate);
+}
 
 std::string unknown_rule(const PodReport& entry) {
   if (entry.recorded == nullptr) return "";
@@ -182,16 +227,16 @@ std::pair<const VolumeClaim*, const VolumeClaim*> claims_far_apart(const PodRepo
 }
 
 void add_advice(const PodReport& entry, Remedies& remedies) {
-  const auto is_last_resort = [](const Fix& fix) { return fix.harm == Harm::last_resort && fix.kind != "advice"; };
-  if (!std::ranges::all_of(remedies.fixes, is_last_resort) || remedies.fixes.size() >= most_fixes_shown ||
-      entry.stuck != true || remedies.truncated)
-    return;
-  std::string advice = advice_for(entry, remedies.fixes.empty());
-  if (!advice.empty())
-    remedies.fixes.push_back({.kind = "advice",
-                              .summary = std::move(advice),
-                              .tradeoff = "This is advice; it could not be simulated.",
-                              .harm = Harm::last_resort});
+  if (entry.stuck == true && has_room_for_advice(remedies))
+    add_remedy(remedy_for_pod(entry, remedies.fixes.empty()), remedies);
+}
+
+void add_advice(const Forecast& outlook, const PodReport* held, Remedies& remedies) {
+  for (const Obstacle& obstacle :
+       has_room_for_advice(remedies) ? std::span(outlook.obstacles) : std::span<const Obstacle>()) {
+    if (std::optional<Fix> fix = remedy_for(outlook.end, obstacle)) return add_remedy(std::move(fix), remedies);
+  }
+  if (held != nullptr) add_advice(*held, remedies);
 }
 
 }  // namespace why

@@ -5,7 +5,7 @@
 
 namespace why {
 
-// One question being answered: what the parts of triage share. Each function below adds its entries to `report`.
+// One question being answered: what the parts of triage share. The functions below add their entries to `report`.
 struct TriageContext {
   const Question& question;
   const Scheduler& scheduler;
@@ -13,11 +13,14 @@ struct TriageContext {
   Report& report;
   std::set<ObjectRef> in_file;
 
-  // The node evaluations left for all searches, and how many searches may yet want a share.
-  std::int64_t budget = 6'000'000;
+  // The work left for all searches, and how many searches may yet want a share.
+  std::int64_t budget = 16'000'000;
   std::size_t searches_left = 1;
+  int shared_searches = 0;
 
-  Remedies search(const Scenario& scenario, const Forecast& outlook);
+  // `held` are the pods whose recorded messages may show a rule that we cannot run.
+  Remedies search(const Scenario& scenario, const Forecast& outlook, std::span<const PodReport* const> held = {});
+  std::vector<const PodReport*> pods_at(const std::vector<std::size_t>& positions) const;
 };
 
 // diagnosis.cpp
@@ -25,35 +28,82 @@ struct TriageContext {
 // The verdict on a pod of `world`, without fixes.
 PodReport diagnose(const TriageContext& context, const WhatIf& world, const Pod& pod);
 
-// pods.cpp
+// pod_folding.cpp
 
-// Counts `pod` into the report, at `first` or later, on a pod with the very same needs; nothing if there is none.
-std::optional<std::size_t> fold_into_twin(TriageContext& context, const Pod& pod, Symbol shown_name, std::size_t first);
-// Adds a report, or folds it into one of a like pod at position `first` or later. Returns its position.
-std::size_t file_report(TriageContext& context, PodReport entry, std::size_t first);
+// Reports pods, so that those with the same diagnosis share an entry.
+class PodFolder {
+ public:
+  // With `folds_strangers`, pods with the same needs share an entry whoever owns them.
+  explicit PodFolder(TriageContext& context, bool folds_strangers = false)
+      : context_(context), folds_strangers_(folds_strangers) {}
+
+  // Counts `pod` into an entry on a pod with the very same needs, if there is one.
+  bool fold(const WhatIf& world, const Pod& pod, Symbol shown_name);
+  void file(PodReport entry);
+  // Positions in Report::pods.
+  const std::vector<std::size_t>& positions() const { return positions_; }
+
+ private:
+  void count_into(std::size_t position, Symbol shown_name);
+
+  TriageContext& context_;
+  bool folds_strangers_;
+  std::vector<std::size_t> positions_;
+  std::vector<std::size_t> diagnoses_;
+};
+
+bool are_kin(const Pod& left, const Pod& right);
+// What is in the way, but not where.
+std::size_t diagnosis_of(const PodReport& entry);
 // Reports the pods that hold up a forecast, and returns their positions.
 std::vector<std::size_t> report_held_pods(TriageContext& context, const WhatIf& start, const Forecast& forecast);
+// What is only foretold is no more certain than the forecast.
+void doubt_held_pods(Report& report, const std::vector<std::size_t>& positions);
+
+// pods.cpp
+
 void triage_pod(TriageContext& context, const Pod& pod);
 // The fixes for a pod that does not have a workload to speak for it.
 void find_pod_fixes(TriageContext& context, PodReport& entry);
+// The pod of an entry and those like it.
+std::vector<ObjectRef> pods_of_entry(const PodReport& entry);
 
 // waiting.cpp
 
-// Puts "wait" first, if a scale-up is under way or the pod gets a node once something that is happening ends.
+// Puts "wait" first, if the pod gets a node once something that is happening ends.
 void add_waiting_fix(const TriageContext& context, const PodReport& entry, Remedies& remedies);
+// The same for a workload or a drain that ends well, but only after minutes.
+void add_waiting_fix(const Forecast& outlook, Remedies& remedies);
 
 // workloads.cpp
 
-// Whether some of its pods are of an older revision.
-bool is_rolling_out(const WhatIf& world, const ObjectRef& ref);
-Scenario workload_scenario(const TriageContext& context, const ObjectRef& ref, const Update& update, Goal goal);
-// With `only_if_stuck`, adds nothing for a workload that is well. Returns the entry if it made one.
-WorkloadReport* triage_workload(TriageContext& context, const Scenario& scenario, bool only_if_stuck = false);
+Scenario workload_scenario(const TriageContext& context, const ObjectRef& ref, const Update& update = {});
+// The verdict, with the pods that hold it up. In a survey those are not reported unless it is stuck or unknown.
+WorkloadReport judge_workload(TriageContext& context, const Scenario& scenario, Forecast outlook);
+void find_workload_fixes(TriageContext& context, const Scenario& scenario, WorkloadReport& entry);
+// Gives an entry, and its pods, these fixes and whatever advice they leave room for.
+void give_remedies(TriageContext& context, WorkloadReport& entry, Remedies remedies);
+WorkloadReport& triage_workload(TriageContext& context, const Scenario& scenario);
 
-// drains.cpp, survey.cpp, manifest.cpp
+// shared_fixes.cpp
 
-void triage_drain(TriageContext& context, std::vector<Symbol> nodes);
+// Equal for pods that one kind of change may help together; 0 for a pod that has a cause of its own.
+std::size_t cause_of(const PodReport& entry);
+// Searches once for all of a scenario's subjects and pods. Nothing if no sensible fix is proven for them together.
+std::optional<Remedies> search_together(TriageContext& context, const Scenario& scenario,
+                                        std::span<const PodReport* const> held);
+// Adds the first fix of an entry, unless it is there already.
+void collect_first_fix(const Remedies& own, Remedies& all, std::set<int>& shared_so_far);
+
+// drains.cpp, losses.cpp, survey.cpp, manifest.cpp, findings.cpp
+
+void triage_drain(TriageContext& context, const std::vector<Symbol>& nodes);
+// For a survey: the cordoned nodes on which only pods that cannot leave are left.
+void triage_begun_drains(TriageContext& context);
+// With no `only`, for every workload in the report's scope.
+void triage_losses(TriageContext& context, const std::set<ObjectRef>& only);
 void triage_everything(TriageContext& context);
 void triage_manifest(TriageContext& context, const Cluster& manifest);
+void add_findings(TriageContext& context);
 
 }  // namespace why

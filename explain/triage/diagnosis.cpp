@@ -1,6 +1,6 @@
 #include "explain/model/names.h"
-#include "explain/triage/autoscalers.h"
 #include "explain/triage/context.h"
+#include "explain/triage/record.h"
 #include "explain/workloads/claims.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
@@ -23,9 +23,9 @@ bool is_served(const Cluster& cluster, Symbol scheduler_name) {
   });
 }
 
-bool has_scheduling_event(const Cluster& cluster, const Pod& pod) {
-  return std::ranges::any_of(events_about(cluster, Kind::pod, pod.meta), [](const Event* event) {
-    return (event->reason == "FailedScheduling" && !is_from_karpenter(*event)) || event->reason == "Scheduled";
+bool has_scheduling_event(const WhatIf& world, const Pod& pod) {
+  return std::ranges::any_of(world.events_about(Kind::pod, pod.meta), [](const Event* event) {
+    return (event->reason == "FailedScheduling" && !autoscaler_behind(*event)) || event->reason == "Scheduled";
   });
 }
 
@@ -34,7 +34,7 @@ bool is_untouched(const PodReport& entry) {
   const bool is_old =
       pod.meta.created.is_set() && entry.world.now().seconds - pod.meta.created.seconds > scheduler_patience;
   if (!is_old || entry.subject != PodReport::Subject::existing || entry.recorded != nullptr) return false;
-  return !has_scheduling_event(entry.world.cluster(), pod);
+  return pod.status.nominated_node.empty() && !has_scheduling_event(entry.world, pod);
 }
 
 // The scheduler calls a pod unschedulable while its victims are leaving, but it has preempted and only waits.
@@ -60,11 +60,14 @@ void judge_preemption(const TriageContext& context, PodReport& entry, const Pree
   }
   entry.stuck = entry.obstacle.has_value();
 
-  Scenario aftermath{.world = entry.world, .pods = {ref_to(*entry.judged)}, .deleted = preemption.victims};
+  Scenario aftermath{.world = entry.world, .pods = {ref_to(*entry.judged)}};
+  for (const Pod* victim : preemption.victims)
+    aftermath.script.emplace_back(DeletePods{{ref_to(*victim)}, false, false});
   Pod nominated = *entry.judged;
   nominated.status.nominated_node = preemption.node->meta.name;
   aftermath.world.replace_pod(*entry.judged, std::move(nominated));
   Forecast outlook = forecast(context.scheduler, aftermath, Orders::one);
+  entry.world.keep(outlook.end);
   entry.aftermath = std::move(outlook.displaced);
   entry.aftermath_doubts = std::move(outlook.doubts);
 }
@@ -78,10 +81,17 @@ void judge_unbound(const TriageContext& context, PodReport& entry) {
   const Cluster& cluster = entry.world.cluster();
   const bool lacks_scheduler =
       has_profile ? is_untouched(entry)
-                  : !is_served(cluster, pod.spec.scheduler_name) && !has_scheduling_event(cluster, pod);
+                  : !is_served(cluster, pod.spec.scheduler_name) && !has_scheduling_event(entry.world, pod);
+  const std::optional<AwaitsBinding> awaited = awaited_binding(entry.world, pod);
   entry.stuck = true;
   if (is_held) {
     entry.verdict = Verdict::gated;
+    if (const auto held = kueue_hold(entry.world, Kind::pod, pod.meta)) entry.obstacle = *held;
+  } else if (awaited && (decision.outcome == Decision::Outcome::fits || entry.recorded == nullptr)) {
+    entry.verdict = Verdict::fits;
+    entry.obstacle = *awaited;
+    entry.stuck = awaited->is_overdue;
+    decision.preemption.reset();
   } else if (lacks_scheduler) {
     entry.verdict = Verdict::no_scheduler;
     decision.message.reset();
@@ -100,6 +110,11 @@ void judge_unbound(const TriageContext& context, PodReport& entry) {
   } else {
     entry.verdict = Verdict::unschedulable;
   }
+  if (entry.verdict != Verdict::unschedulable && entry.verdict != Verdict::unknown) return;
+  entry.autoscaler = autoscaler_outlook(entry.world, context.scheduler, pod);
+  // A pod that is only foretold was left Pending by a simulation in which the autoscaler did all that it could.
+  const bool is_real = entry.subject == PodReport::Subject::existing;
+  if (entry.stuck == true && is_real && entry.autoscaler && entry.autoscaler->node_is_coming()) entry.stuck = false;
 }
 
 }  // namespace
@@ -110,7 +125,12 @@ PodReport diagnose(const TriageContext& context, const WhatIf& world, const Pod&
     const Condition* scheduled = find_condition(pod.status.conditions, "PodScheduled");
     if (scheduled != nullptr && scheduled->status == "False") entry.recorded = scheduled;
     entry.decision = context.scheduler.decide(world, pod);
+    for (const NodeVerdict& node :
+         pod.is_controlled_by(Kind::daemon_set) ? std::span(entry.decision.nodes) : std::span<NodeVerdict>()) {
+      if (node.node->meta.name == daemon_node(pod)) entry.own_nodes = {node};
+    }
     judge_unbound(context, entry);
+    hold_against_record(entry);
     return entry;
   }
 
@@ -118,10 +138,13 @@ PodReport diagnose(const TriageContext& context, const WhatIf& world, const Pod&
   if (pod.is_pending() && pod.is_active()) {
     entry.verdict = Verdict::starting;
     entry.stuck = entry.obstacle.has_value();
+    hold_against_record(entry);
     return entry;
   }
   entry.verdict = Verdict::not_pending;
-  entry.stuck = false;
+  // Nothing replaces a bare pod, and its like waits for it to go.
+  entry.stuck = !pod.is_finished() && has_overstayed(world, pod) && (is_bare(world, pod) || is_replaced_in_place(pod));
+  if (!pod.is_finished() && has_overstayed(world, pod)) entry.obstacle = StuckTerminating{&pod};
   entry.subject = PodReport::Subject::replacement;
   if (!pod.is_finished()) entry.world.remove_pod(pod);
   release_devices(entry.world, pod);

@@ -42,7 +42,7 @@ Scenario applying_workload(const TriageContext& context, const ObjectRef& ref, W
     written.status = stored->status;
     update.rescaled = written.replicas() != stored->replicas();
   }
-  Scenario scenario = workload_scenario(context, ref, update, Goal::rollout_completes);
+  Scenario scenario = workload_scenario(context, ref, update);
   scenario.world.put_workload(ref.kind, written);
   return scenario;
 }
@@ -53,9 +53,6 @@ Scenario applying_pod(const TriageContext& context, const Pod& written) {
   Pod& pod = scenario.written_pods[0];
   pod.meta.owners = {};
   pod.meta.deleted = {};
-  Admitted admitted = admit(scenario.world, context.scheduler.behaviours(), pod);
-  if (!scenario.world.knows(Kind::limit_range, pod.meta.ns)) admitted.doubts.insert({Kind::limit_range, {}});
-  scenario.submitted.push_back(std::move(admitted));
   return scenario;
 }
 
@@ -69,7 +66,9 @@ void triage_written_pod(TriageContext& context, Scenario scenario, const Forecas
     pod.status = {.phase = "Pending"};
     create_own_claims(world, pod);
     const Pod& added = world.add_pod(std::move(pod));
-    positions = {file_report(context, diagnose(context, world, added), report.pods.size())};
+    report.pods.push_back(diagnose(context, world, added));
+    if (outlook.reached) report.pods.back().stuck = false;
+    positions = {report.pods.size() - 1};
   } else if (positions.empty()) {  // It names its node.
     const Pod* pod = outlook.end.pod(scenario.written_pods[0].meta.ns, scenario.written_pods[0].meta.name);
     report.pods.push_back({outlook.end, pod, pod, PodReport::Subject::new_pod, PodReport::Verdict::starting, false});
@@ -138,7 +137,9 @@ void triage_manifest(TriageContext& context, const Cluster& manifest) {
   // They share the cluster's room and may depend on one another, so each is judged on top of those that can run.
   const auto judge = [&](const Scenario& scenario, const Forecast& outlook) {
     if (!scenario.workload) return triage_written_pod(context, scenario, outlook);
-    triage_workload(context, scenario);
+    WorkloadReport entry = judge_workload(context, scenario, outlook);
+    find_workload_fixes(context, scenario, entry);
+    context.report.workloads.push_back(std::move(entry));
   };
   const auto runs = [&](const std::function<Scenario()>& make) {
     const Scenario scenario = make();

@@ -8,8 +8,8 @@ std::optional<bool> PodReport::agrees() const {
   return verdict != Verdict::fits;
 }
 
-int Report::count_of(const std::vector<std::size_t>& positions) const {
-  int count = 0;
+std::int64_t Report::count_of(const std::vector<std::size_t>& positions) const {
+  std::int64_t count = 0;
   for (const std::size_t position : positions) count += pods[position].count;
   return count;
 }
@@ -19,6 +19,7 @@ Stuck Report::stuck() const {
   for (const PodReport& each : pods) states.insert(each.stuck);
   for (const WorkloadReport& each : workloads) states.insert(each.stuck);
   for (const DrainReport& each : drains) states.insert(each.stuck);
+  for (const LossReport& each : losses) states.insert(each.stuck);
   if (states.contains(true)) return true;
   return states.contains(std::nullopt) || is_incomplete ? Stuck() : Stuck(false);
 }

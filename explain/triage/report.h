@@ -1,8 +1,10 @@
 #pragma once
 
+#include "explain/autoscalers/outlook.h"
 #include "explain/fixes/fix.h"
 
 // The answer to a question, as values. It points into the Cluster, which must outlive it.
+
 namespace why {
 
 // Unset for "unknown".
@@ -20,10 +22,12 @@ struct PodReport {
   Stuck stuck;
   bool is_named = false;
   std::vector<Symbol> alike;
-  int count = 1;  // This pod and those like it, including any that do not exist yet.
+  std::int64_t count = 1;  // This pod and those like it, including any that do not exist yet.
   Decision decision;
+  std::vector<NodeVerdict> own_nodes;   // For a DaemonSet: the node of this pod, and that of each one like it.
   const Condition* recorded = nullptr;  // PodScheduled, if it is False.
-  std::optional<Obstacle> obstacle;     // Why it does not start, is refused, or waits for a victim.
+  std::optional<Obstacle> obstacle;     // Why it does not start, is refused, or waits for something.
+  std::optional<AutoscalerOutlook> autoscaler;
   std::vector<Displacement> aftermath;  // Of its preemption.
   Doubts aftermath_doubts;
   Remedies remedies;
@@ -35,14 +39,24 @@ struct PodReport {
 struct WorkloadReport {
   enum class Verdict { complete, progressing, stuck, paused, unknown };
 
-  ObjectRef ref;
-  const Workload* workload = nullptr;  // As it was judged.
+  ObjectRef ref;                       // A custom one for an operator's resource.
+  const Workload* workload = nullptr;  // As it was judged; null for a custom reference.
   Forecast forecast;
   Verdict verdict = Verdict::unknown;
   Stuck stuck;
-  bool is_hypothetical = false;   // By -f or --replicas.
-  std::vector<std::size_t> pods;  // Positions in Report::pods.
+  bool is_hypothetical = false;        // By -f, --replicas or an HPA.
+  const Hpa* hpa = nullptr;            // The one that sizes it, if any.
+  bool is_at_peak = false;             // It was judged at that HPA's maximum.
+  bool lacks_only_dead_nodes = false;  // A DaemonSet that is well on every node that is.
+  std::vector<std::size_t> pods;       // Positions in Report::pods.
   Remedies remedies;
+};
+
+struct Upgrade {
+  int surge = 1;
+  std::vector<Symbol> order;   // One that works, if any was found; else the one that was asked for.
+  bool order_matters = false;  // Another order of nodes ends otherwise.
+  Cloud cloud = Cloud::unknown;
 };
 
 struct DrainReport {
@@ -52,9 +66,59 @@ struct DrainReport {
   Forecast forecast;
   Verdict verdict = Verdict::unknown;
   Stuck stuck;
-  int staying = 0;  // DaemonSet and static pods.
+  std::optional<Upgrade> upgrade;
+  bool has_begun = false;           // A survey found it under way.
+  int staying = 0;                  // DaemonSet and static pods.
+  std::vector<const Pod*> scratch;  // Pods whose emptyDir data is deleted.
+  std::vector<ObjectRef> outages;   // Workloads that drop to no ready pod on the way.
   std::vector<std::size_t> pods;
   Remedies remedies;
+};
+
+// One cause behind many entries.
+struct Finding {
+  enum class Kind {
+    zone_down,
+    pool_down,
+    nodes_not_ready,
+    nodes_under_pressure,
+    nodes_reclaimed,
+    scheduler_down,
+    provisioner_failing,
+    webhook_down,
+    pool_full,
+    same_cause,   // The entries' pods are held by the same checks.
+    pods_return,  // To a node that is drained.
+  };
+
+  Kind kind = Kind::zone_down;
+  Symbol subject;  // The zone, pool, provisioner or webhook.
+  Symbol message;  // The cluster's own words, if it has any.
+  Time since;
+  std::vector<Symbol> nodes;
+  std::vector<ObjectRef> affects;
+  std::optional<std::size_t> example;  // A position in Report::pods.
+  Remedies remedies;                   // Each fix that its entries have, once.
+};
+
+// A workload, or a bare pod, that ends short after a loss.
+struct Casualty {
+  ObjectRef ref;
+  int ready = 0;
+  int desired = 0;
+  std::optional<PodReport> pod;      // One that finds no node,
+  std::optional<Obstacle> obstacle;  // or else what holds it up. With neither, nothing replaces the pod.
+  Remedies remedies;
+};
+
+struct LossReport {
+  std::string selector;
+  std::vector<Symbol> nodes;
+  Forecast forecast;
+  Stuck stuck;
+  std::vector<Casualty> casualties;  // The most harmed first.
+  int recovering = 0;                // Workloads that lose pods, and get them all back.
+  Remedies remedies;                 // Each fix that its casualties have, once.
 };
 
 struct Report {
@@ -62,18 +126,21 @@ struct Report {
   Release release;
   Behaviours behaviours;
   bool is_survey = false;      // Nothing was named, so only what is stuck or unknown is listed.
-  bool is_incomplete = false;  // A survey that could not read every pod in its scope.
+  bool is_incomplete = false;  // Something in its scope could not be read or judged.
   bool has_scheduler_configuration = false;
   Symbol ns;  // Empty for all.
   Symbol on_node;
+  int waiting = 0;        // In a survey: workloads and pods that are short now, but need only time.
   std::set<Kind> missed;  // Unread kinds that were looked for. With them, the answer may be fuller.
   std::vector<Warning> warnings;
   std::vector<PodReport> pods;
   std::vector<WorkloadReport> workloads;
   std::vector<DrainReport> drains;
+  std::vector<Finding> findings;   // The widest first.
+  std::vector<LossReport> losses;  // The worst first.
 
   // How many pods the entries at these positions stand for.
-  int count_of(const std::vector<std::size_t>& positions) const;
+  std::int64_t count_of(const std::vector<std::size_t>& positions) const;
   // True if any entry is stuck; else unknown if any is; else false.
   Stuck stuck() const;
 };

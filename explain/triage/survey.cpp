@@ -1,55 +1,148 @@
+#include <numeric>
+
+#include "explain/triage/advice.h"
+#include "explain/triage/record.h"
+#include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
 
-#include <numeric>
-#include "explain/triage/context.h"
+// Everything that is stuck in a namespace or a cluster: all that would be, if it were named.
 
-// Everything that is stuck in a namespace or a cluster.
 namespace why {
 namespace {
 
-// The workloads that lack pods. Finding them is cheap, so that only suspects are simulated.
-std::set<ObjectRef> short_workloads(const TriageContext& context, Symbol ns) {
+// With more pods than this that no workload speaks for, those with the same needs share an entry.
+constexpr std::size_t many_pods = 20;
+
+// Whatever is not whole. Finding that is cheap, so that only suspects are simulated.
+struct Suspects {
+  std::set<ObjectRef> workloads;
+  std::vector<const Pod*> pods;
+};
+
+bool is_in_scope(const TriageContext& context, const Metadata& meta) {
+  return !context.question.selector || context.question.selector->matches(*meta.labels);
+}
+
+bool may_be_short(const WhatIf& world, const ObjectRef& ref, const Workload& workload) {
+  if (records_trouble(world, ref)) return true;
+  if (ref.kind == Kind::cron_job)
+    return !workload.spec.suspend &&
+           (world.children_of(ref).empty() || !world.events_about(ref.kind, workload.meta).empty() ||
+            !pods_of(world, ref).empty());
+  if (ref.kind == Kind::job && has_ended(workload)) return false;
+  const std::int64_t active = std::ranges::count_if(pods_of(world, ref), &Pod::is_active);
+  if (ref.kind == Kind::job)
+    return active < workload.spec.parallelism.value_or(1) || workload.spec.suspend || !workload.spec.managed_by.empty();
+  if (ref.kind == Kind::daemon_set)
+    return active < std::max(workload.status.desired_scheduled, 1) || is_rolling_out(world, ref);
+  return active != workload.replicas() || is_rolling_out(world, ref);
+}
+
+Suspects find_suspects(const TriageContext& context) {
   const WhatIf& world = context.world;
-  std::set<ObjectRef> suspects;
-  const auto check = [&](const ObjectRef& maker, const ObjectRef& top, int wanted) {
-    const Workload* workload = world.workload(top);
-    const std::optional<LabelSelector>& selector = context.question.selector;
-    if (workload == nullptr || (selector && !selector->matches(*workload->spec.pod_template.meta.labels))) return;
-    if (std::ranges::count_if(world.pods_controlled_by(maker), &Pod::is_active) < wanted) suspects.insert(top);
-  };
-  for (const ReplicaSet* set : world.list<ReplicaSet>(ns)) {
-    const OwnerReference* owner = set->meta.controller();
-    const bool has_deployment = owner != nullptr && owner->kind == info(Kind::deployment).name;
-    check(ref_to(*set), has_deployment ? ObjectRef{Kind::deployment, set->meta.ns, owner->name} : ref_to(*set),
-          set->replicas());
+  const Cluster& cluster = world.cluster();
+  const Symbol ns = context.report.ns;
+  std::set<Symbol> ailing;
+  for (const Node* node : cluster.all<Node>()) {
+    if (node->is_down() || std::ranges::count(node->spec.taints, Symbol("NoExecute"), &Taint::effect) > 0)
+      ailing.insert(node->meta.name);
   }
-  for (const StatefulSet* set : world.list<StatefulSet>(ns)) check(ref_to(*set), ref_to(*set), set->replicas());
-  for (const DaemonSet* set : world.list<DaemonSet>(ns))
-    check(ref_to(*set), ref_to(*set), std::max(set->status.desired_scheduled, 1));
-  for (const Job* job : world.list<Job>(ns)) {
-    if (job->status.conditions.empty()) check(ref_to(*job), ref_to(*job), 1);
+  Suspects suspects;
+  for (const Pod* pod : ns.empty() ? std::span(cluster.all<Pod>()) : cluster.in_namespace<Pod>(ns)) {
+    const bool is_well = pod->is_active() && pod->is_ready() && !ailing.contains(pod->spec.node_name);
+    if (is_well || pod->is_finished() || !is_in_scope(context, pod->meta)) continue;
+    const std::optional<ObjectRef> keeper =
+        cluster.knows(Kind::pod, pod->meta.ns) ? keeper_of(world, *pod) : std::nullopt;
+    // The pods of a pod, as Spark makes them, and a node's static pods are not kept at any number.
+    if (keeper && keeper->custom != "Pod" && keeper->custom != "Node") {
+      suspects.workloads.insert(*keeper);
+    } else if (pod->is_pending() || pod->meta.terminating()) {
+      suspects.pods.push_back(pod);
+    }
   }
+  cluster.for_each_table([&]<class T>(const Table<T>& table) {
+    if constexpr (std::is_base_of_v<Workload, T>) {
+      for (const T* each : ns.empty() ? std::span(table.sorted) : table.in_namespace(ns)) {
+        const ObjectRef ref = ref_to(*each);
+        if (!cluster.knows(Kind::pod, ref.ns) || suspects.workloads.contains(ref) ||
+            !is_in_scope(context, each->spec.pod_template.meta))
+          continue;
+        if (!parent_of(world, ref) && may_be_short(world, ref, *each)) suspects.workloads.insert(ref);
+      }
+    }
+  });
   return suspects;
 }
 
-bool is_reported(const Report& report, const Pod& pod) {
-  return std::ranges::any_of(report.pods, [&](const PodReport& entry) {
-    return entry.pod == &pod ||
-           (entry.pod->meta.ns == pod.meta.ns && std::ranges::count(entry.alike, pod.meta.name) > 0);
-  });
+void judge_pods(TriageContext& context, const std::vector<const Pod*>& pods, std::vector<std::size_t>& listed) {
+  Report& report = context.report;
+  const auto first = static_cast<std::ptrdiff_t>(report.pods.size());
+  PodFolder folder(context, pods.size() > many_pods);
+  for (const Pod* pod : pods) {
+    if (!folder.fold(context.world, *pod, pod->meta.name)) folder.file(diagnose(context, context.world, *pod));
+  }
+  const auto is_well = [&](const PodReport& entry) {
+    report.waiting += entry.stuck == false ? static_cast<int>(entry.count) : 0;
+    return entry.stuck == false;
+  };
+  report.pods.erase(std::remove_if(report.pods.begin() + first, report.pods.end(), is_well), report.pods.end());
+  for (auto i = static_cast<std::size_t>(first); i < report.pods.size(); ++i) listed.push_back(i);
 }
 
-void survey_pods(TriageContext& context, const std::vector<const Pod*>& pods) {
-  Report& report = context.report;
-  const std::size_t first = report.pods.size();
-  for (const Pod* pod : pods) {
-    if (is_reported(report, *pod) || fold_into_twin(context, *pod, pod->meta.name, first)) continue;
-    file_report(context, diagnose(context, context.world, *pod), first);
+// Entries with one cause.
+struct Group {
+  std::vector<WorkloadReport*> workloads;
+  std::vector<PodReport*> pods;
+  std::int64_t size = 0;
+};
+
+bool fix_together(TriageContext& context, const Group& group) {
+  Scenario scenario{.world = context.world,
+                    .goal = group.workloads.empty() ? Goal::pod_scheduled : Goal::rollout_completes};
+  std::vector<const PodReport*> held(group.pods.begin(), group.pods.end());
+  for (const WorkloadReport* entry : group.workloads) {
+    scenario.subjects[entry->ref];
+    held.push_back(&context.report.pods[entry->pods[0]]);
   }
-  const auto well = std::remove_if(report.pods.begin() + static_cast<std::ptrdiff_t>(first), report.pods.end(),
-                                   [](const PodReport& entry) { return entry.stuck == false; });
-  report.pods.erase(well, report.pods.end());
-  for (std::size_t i = first; i < report.pods.size(); ++i) find_pod_fixes(context, report.pods[i]);
+  for (const PodReport* entry : group.pods) std::ranges::copy(pods_of_entry(*entry), std::back_inserter(scenario.pods));
+  const std::optional<Remedies> remedies = search_together(context, scenario, held);
+  if (!remedies) return false;
+  for (WorkloadReport* entry : group.workloads) give_remedies(context, *entry, *remedies);
+  for (PodReport* entry : group.pods) entry->remedies = *remedies;
+  return true;
+}
+
+// The one budget of work goes to the largest cause first.
+void find_fixes_by_cause(TriageContext& context, const std::vector<std::size_t>& lone_pods) {
+  Report& report = context.report;
+  std::vector<Group> groups;
+  std::map<std::size_t, std::size_t> by_cause;
+  const auto group_for = [&](std::size_t cause) -> Group& {
+    const std::size_t position = cause == 0 ? groups.size() : by_cause.try_emplace(cause, groups.size()).first->second;
+    return position == groups.size() ? groups.emplace_back() : groups[position];
+  };
+  for (WorkloadReport& entry : report.workloads) {
+    const bool has_one_cause = !entry.pods.empty() && entry.forecast.obstacles.empty() && entry.stuck == true;
+    Group& group = group_for(has_one_cause ? cause_of(report.pods[entry.pods[0]]) : 0);
+    group.workloads.push_back(&entry);
+    group.size += std::max<std::int64_t>(report.count_of(entry.pods), 1);
+  }
+  for (const std::size_t position : lone_pods) {
+    Group& group = group_for(cause_of(report.pods[position]));
+    group.pods.push_back(&report.pods[position]);
+    group.size += report.pods[position].count;
+  }
+  std::ranges::stable_sort(groups, std::greater<>{}, &Group::size);
+  for (const Group& group : groups) {
+    const auto later = static_cast<std::size_t>(&groups.back() - &group);
+    std::size_t members = group.workloads.size() + group.pods.size();
+    context.searches_left = std::min<std::size_t>(later + 1, members > 1 ? 2 : 8);
+    if (members > 1 && fix_together(context, group)) continue;
+    const auto share_out = [&] { context.searches_left = std::min<std::size_t>(later + members--, 8); };
+    for (WorkloadReport* entry : group.workloads)
+      share_out(), find_workload_fixes(context, workload_scenario(context, entry->ref), *entry);
+    for (PodReport* entry : group.pods) share_out(), find_pod_fixes(context, *entry);
+  }
 }
 
 void put_largest_first(Report& report) {
@@ -73,33 +166,23 @@ void put_largest_first(Report& report) {
 }  // namespace
 
 void triage_everything(TriageContext& context) {
-  const Symbol ns = context.report.ns;
-  const Cluster& cluster = context.world.cluster();
-  std::map<ObjectRef, std::vector<const Pod*>> by_owner;
-  for (const Pod* pod : ns.empty() ? std::span(cluster.all<Pod>()) : cluster.in_namespace<Pod>(ns)) {
-    const std::optional<LabelSelector>& selector = context.question.selector;
-    if (!pod->is_pending() || !pod->is_active() || (selector && !selector->matches(*pod->meta.labels))) continue;
-    const OwnerReference* owner = pod->meta.controller();
-    by_owner[workload_of(context.world, *pod)
-                 .value_or(ObjectRef{Kind::pod, pod->meta.ns, owner != nullptr ? owner->name : pod->meta.name})]
-        .push_back(pod);
+  Report& report = context.report;
+  report.is_incomplete = !context.world.cluster().knows(Kind::pod, report.ns);
+  const Suspects suspects = find_suspects(context);
+  for (const ObjectRef& ref : suspects.workloads) {
+    const Scenario scenario = workload_scenario(context, ref);
+    WorkloadReport entry = judge_workload(context, scenario, forecast(context.scheduler, scenario));
+    report.waiting += entry.verdict == WorkloadReport::Verdict::progressing &&
+                              entry.forecast.start.ready < entry.forecast.start.desired && ref.kind != Kind::cron_job
+                          ? 1
+                          : 0;
+    if (entry.stuck != false) report.workloads.push_back(std::move(entry));
   }
-  if (cluster.knows(Kind::pod, ns) || !ns.empty()) {
-    for (const ObjectRef& ref : short_workloads(context, ns)) by_owner.try_emplace(ref);
-  }
-  context.searches_left = by_owner.size();
-  context.report.is_incomplete = !cluster.knows(Kind::pod, ns);
-
-  for (const auto& [ref, pods] : by_owner) {
-    if (ref.kind != Kind::pod && cluster.knows(Kind::pod, ref.ns)) {
-      const bool needs_rollout = is_rolling_out(context.world, ref) || std::ranges::any_of(pods, &Pod::is_bound);
-      triage_workload(
-          context, workload_scenario(context, ref, {}, needs_rollout ? Goal::rollout_completes : Goal::pod_scheduled),
-          true);
-    }
-    survey_pods(context, pods);
-  }
-  put_largest_first(context.report);
+  std::vector<std::size_t> lone_pods;
+  judge_pods(context, suspects.pods, lone_pods);
+  find_fixes_by_cause(context, lone_pods);
+  put_largest_first(report);
+  if (!context.question.selector) triage_begun_drains(context);
 }
 
 }  // namespace why

@@ -29,50 +29,63 @@ Release release_of(const Cluster& cluster, std::vector<Warning>& warnings) {
   return *release;
 }
 
+void triage_at_size(TriageContext& context, const ObjectRef& ref, int replicas) {
+  Scenario scenario = workload_scenario(context, ref, {.rescaled = true});
+  Workload resized = *scenario.world.workload(ref);
+  (ref.kind == Kind::job || ref.kind == Kind::cron_job ? resized.spec.parallelism : resized.spec.replicas) = replicas;
+  scenario.world.put_workload(ref.kind, resized);
+  triage_workload(context, scenario);
+}
+
+std::optional<ObjectRef> workload_sized_by(TriageContext& context, const Hpa& hpa) {
+  const std::optional<Kind> kind = kind_named(hpa.spec.target.kind);
+  const ObjectRef ref{kind.value_or(Kind::pod), hpa.meta.ns, hpa.spec.target.name};
+  if (context.world.workload(ref) != nullptr) return ref;
+  const bool is_absent = kind && context.world.knows(*kind, ref.ns);
+  context.report.is_incomplete = true;
+  context.report.warnings.push_back(
+      {"hpa-target", fmt::format("{} sizes {} {}, which {}", ref_to(hpa).str(), hpa.spec.target.kind, ref.name,
+                                 is_absent ? "does not exist" : "was not read or is not modelled")});
+  return std::nullopt;
+}
+
+std::vector<Symbol> nodes_in_question(const TriageContext& context) {
+  std::vector<Symbol> nodes;
+  std::set<Symbol> seen;
+  for (const Target& target : context.question.targets) {
+    if (target.kind == Kind::node && seen.insert(target.name).second) nodes.push_back(target.name);
+  }
+  for (const Node* node : context.world.cluster().all<Node>()) {
+    if (selects(context.question.node_selector, *node->meta.labels)) nodes.push_back(node->meta.name);
+  }
+  return nodes;
+}
+
 void triage_targets(TriageContext& context) {
   const Question& question = context.question;
+  const WhatIf& world = context.world;
   std::set<ObjectRef> targets;
-  std::vector<Symbol> nodes;
   for (const Target& target : question.targets) {
-    if (target.kind == Kind::node) {
-      nodes.push_back(target.name);
-    } else {
-      targets.insert({target.kind, question.ns, target.name});
-    }
+    if (target.kind != Kind::node) targets.insert({target.kind, question.ns, target.name});
   }
+  if (question.lose) return triage_losses(context, targets);
+  const std::vector<Symbol> nodes = nodes_in_question(context);
   context.searches_left = targets.size() + (nodes.empty() ? 0 : 1);
   for (const ObjectRef& ref : targets) {
     if (ref.kind == Kind::pod) {
-      triage_pod(context, *context.world.cluster().find<Pod>(ref.ns, ref.name));
-      continue;
+      triage_pod(context, *world.cluster().find<Pod>(ref.ns, ref.name));
+    } else if (const auto* hpa = ref.kind == Kind::hpa ? world.find<Hpa>(ref.ns, ref.name) : nullptr) {
+      const std::optional<ObjectRef> sized = workload_sized_by(context, *hpa);
+      if (sized) triage_at_size(context, *sized, question.replicas.value_or(hpa->spec.max_replicas));
+      if (sized) context.report.workloads.back().is_at_peak = !question.replicas;
+    } else if (question.replicas) {
+      triage_at_size(context, ref, *question.replicas);
+    } else {
+      triage_workload(context, workload_scenario(context, ref));
     }
-    Scenario scenario = workload_scenario(context, ref, {}, Goal::rollout_completes);
-    if (question.replicas) {
-      Workload resized = *scenario.world.workload(ref);
-      (ref.kind == Kind::job ? resized.spec.parallelism : resized.spec.replicas) = question.replicas;
-      scenario.world.put_workload(ref.kind, resized);
-      scenario.played[ref].rescaled = true;
-    }
-    triage_workload(context, scenario);
   }
-  if (!nodes.empty()) triage_drain(context, std::move(nodes));
-}
-
-// A reason that no default plugin gives shows a rule that we cannot run, and so cannot prove anything against.
-void withdraw_proofs(Report& report) {
-  const auto withdraw = [&](const std::vector<std::size_t>& pods, Remedies& remedies) {
-    for (const std::size_t position : pods) {
-      const std::string rule = unknown_rule(report.pods[position]);
-      if (rule.empty()) continue;
-      for (Fix& fix : remedies.fixes) {
-        if (std::exchange(fix.proven, false))
-          fix.assumptions.insert(fix.assumptions.begin(), fmt::format("the rule behind \"{}\" allows it too", rule));
-      }
-    }
-  };
-  for (std::size_t i = 0; i < report.pods.size(); ++i) withdraw({i}, report.pods[i].remedies);
-  for (WorkloadReport& entry : report.workloads) withdraw(entry.pods, entry.remedies);
-  for (DrainReport& entry : report.drains) withdraw(entry.pods, entry.remedies);
+  if (!nodes.empty()) triage_drain(context, nodes);
+  if (question.node_selector && !world.knows(Kind::node)) context.report.is_incomplete = true;
 }
 
 void warn_of_foreign_scorers(const Scheduler& scheduler, Report& report) {
@@ -86,14 +99,31 @@ void warn_of_foreign_scorers(const Scheduler& scheduler, Report& report) {
 
 }  // namespace
 
-Remedies TriageContext::search(const Scenario& scenario, const Forecast& outlook) {
+std::vector<const PodReport*> TriageContext::pods_at(const std::vector<std::size_t>& positions) const {
+  std::vector<const PodReport*> entries;
+  for (const std::size_t position : positions) entries.push_back(&report.pods[position]);
+  return entries;
+}
+
+Remedies TriageContext::search(const Scenario& scenario, const Forecast& outlook,
+                               std::span<const PodReport* const> held) {
   const std::int64_t share = budget / static_cast<std::int64_t>(std::max<std::size_t>(searches_left, 1));
-  std::int64_t left = share;
-  // A large survey has room for the best fix of each entry, but not for alternatives.
-  const bool best_only = report.is_survey && share < 100 * static_cast<std::int64_t>(world.node_count());
-  Remedies remedies = find_fixes({scheduler, scenario, outlook, in_file, best_only ? 1 : most_fixes_shown}, left);
-  budget -= share - left;
   searches_left -= searches_left > 0 ? 1 : 0;
+  if (share < 10 * static_cast<std::int64_t>(world.node_count())) return {.truncated = true};
+  // A reason that no default plugin gives shows a rule that we cannot run, and so cannot prove anything against.
+  Caveats caveats;
+  for (const PodReport* entry : held.first(std::min<std::size_t>(held.size(), 50))) {
+    if (const std::string rule = unknown_rule(*entry); !rule.empty())
+      caveats.insert({Caveat::Kind::unknown_rule, rule});
+    if (is_left_out_of_fargate(*entry)) return {};
+  }
+  // A large survey has room for the best fix of each entry, but not for alternatives.
+  const bool best_only =
+      (report.is_survey || question.manifest) && (report.pods.size() > 30 || world.node_count() > 200);
+  std::int64_t left = share;
+  Remedies remedies =
+      find_fixes({scheduler, scenario, outlook, in_file, caveats, best_only ? 1 : most_fixes_shown}, left);
+  budget -= share - left;
   return remedies;
 }
 
@@ -112,13 +142,13 @@ Report triage(const Cluster& cluster, const Question& question,
   TriageContext context{question, scheduler, world, report};
   if (question.manifest) {
     triage_manifest(context, *question.manifest);
-  } else if (!question.targets.empty()) {
+  } else if (!question.targets.empty() || question.node_selector || question.lose) {
     triage_targets(context);
   } else {
     report.is_survey = true;
     triage_everything(context);
   }
-  withdraw_proofs(report);
+  add_findings(context);
   warn_of_foreign_scorers(scheduler, report);
   warn_of_unread_kinds(report);
   report.missed = world.missed();

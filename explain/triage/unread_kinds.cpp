@@ -30,6 +30,7 @@ class Bearings {
     for (const PodReport& entry : report.pods) note_pod(entry);
     for (const WorkloadReport& entry : report.workloads) note_doubts(entry.forecast.doubts, Bearing::verdict);
     for (const DrainReport& entry : report.drains) note_doubts(entry.forecast.doubts, Bearing::verdict);
+    for (const LossReport& entry : report.losses) note_doubts(entry.forecast.doubts, Bearing::verdict);
     if (report.is_incomplete) note(Kind::pod, report.ns, Bearing::verdict);
   }
 
@@ -75,7 +76,9 @@ class Bearings {
     const Symbol ns = entry.judged->meta.ns;
     note(Kind::event, ns, Bearing::faults);
     if (const OwnerReference* owner = top_owner(entry.world, *entry.judged)) {
-      if (const std::optional<Kind> kind = kind_named(owner->kind)) note(*kind, ns, Bearing::fixes);
+      if (const std::optional<Kind> kind = kind_named(owner->kind);
+          kind && info(*kind).origin == KindOrigin::first_release)
+        note(*kind, ns, Bearing::fixes);
     }
     if (entry.verdict != PodReport::Verdict::unschedulable) return;
     note(Kind::limit_range, ns, Bearing::fixes);

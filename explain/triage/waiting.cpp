@@ -1,6 +1,5 @@
 #include "explain/model/display.h"
 #include "explain/model/text.h"
-#include "explain/triage/autoscalers.h"
 #include "explain/triage/context.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
@@ -9,13 +8,18 @@ namespace why {
 namespace {
 
 // Waiting is never proven: no command brings it about.
-Fix waiting_for(const std::string& what, std::string assumption) {
-  return {.kind = "wait",
+Fix waiting_for(const std::string& what, Symbol assumption) {
+  return {.kinds = {"wait"},
           .summary = "wait: " + what,
           .effect = "the pod then gets a node",
           .tradeoff = "Nothing changes, but it takes time.",
           .harm = Harm::none,
-          .assumptions = {std::move(assumption)}};
+          .caveats = {{Caveat::Kind::not_simulated, assumption}}};
+}
+
+void put_first(Fix fix, Remedies& remedies) {
+  remedies.fixes.insert(remedies.fixes.begin(), std::move(fix));
+  remedies.fixes.resize(std::min(remedies.fixes.size(), most_fixes_shown));
 }
 
 // A provisioner takes seconds, so a new claim of which nothing bad is known needs only time.
@@ -26,7 +30,7 @@ std::optional<Fix> waiting_for_a_volume(const PodReport& entry) {
     const auto* e = blocker.as<UnusableClaim>();
     if (e == nullptr || e->why != UnusableClaim::Why::unbound || !e->claim->spec.volume_name.empty()) return false;
     const auto* storage_class = world.find<StorageClass>({}, e->claim->class_name());
-    const std::vector<const Event*> events = events_about(world.cluster(), Kind::volume_claim, e->claim->meta);
+    const std::vector<const Event*> events = world.events_about(Kind::volume_claim, e->claim->meta);
     const auto is_progress = [](const Event* event) { return event->reason == "Provisioning"; };
     const auto is_failure = [](const Event* event) { return event->reason == "ProvisioningFailed"; };
     return storage_class != nullptr && storage_class->can_provision() && std::ranges::any_of(events, is_progress) &&
@@ -44,10 +48,11 @@ std::optional<Fix> waiting_for_a_volume(const PodReport& entry) {
 std::optional<Fix> waiting_for_the_cluster(const TriageContext& context, const PodReport& entry) {
   const std::optional<ObjectRef> workload = workload_of(entry.world, *entry.pod);
   if (entry.world.terminating_pods().empty() && !workload) return std::nullopt;
-  Scenario scenario = workload ? workload_scenario(context, *workload, {}, Goal::pod_scheduled) : Scenario{entry.world};
+  Scenario scenario = workload ? workload_scenario(context, *workload) : Scenario{entry.world};
+  scenario.goal = Goal::pod_scheduled;
   scenario.pods = {ref_to(*entry.pod)};
   const Forecast outlook = forecast(context.scheduler, scenario, Orders::until_failure);
-  if (!outlook.reached || !outlook.doubts.empty()) return std::nullopt;
+  if (!outlook.reached || !outlook.doubts.empty() || !outlook.autoscaled.empty()) return std::nullopt;
   std::vector<std::string> leaving;
   for (const Pod* pod : entry.world.terminating_pods()) {
     if (outlook.landed.contains(pod->spec.node_name) && !outlook.end.contains(*pod))
@@ -66,13 +71,25 @@ std::optional<Fix> waiting_for_the_cluster(const TriageContext& context, const P
 
 void add_waiting_fix(const TriageContext& context, const PodReport& entry, Remedies& remedies) {
   if (entry.verdict != PodReport::Verdict::unschedulable || entry.subject != PodReport::Subject::existing) return;
-  const AutoscalerWord word = autoscaler_word(entry.world.cluster(), *entry.pod);
   std::optional<Fix> fix = waiting_for_a_volume(entry);
-  if (word.is_adding_a_node) fix = waiting_for(fmt::format("{} is adding a node for it", word.name), "the node starts");
+  if (entry.autoscaler && entry.autoscaler->node_is_coming()) {
+    const std::string_view name =
+        entry.autoscaler->name == AutoscalerName::karpenter ? "Karpenter" : "cluster-autoscaler";
+    fix = waiting_for(fmt::format("{} {} a node for it", name,
+                                  entry.autoscaler->outlook == Outlook::adding ? "is adding" : "will add"),
+                      "the node starts");
+  }
   if (!fix) fix = waiting_for_the_cluster(context, entry);
-  if (!fix) return;
-  remedies.fixes.insert(remedies.fixes.begin(), std::move(*fix));
-  if (remedies.fixes.size() > most_fixes_shown) remedies.fixes.pop_back();
+  if (fix) put_first(std::move(*fix), remedies);
+}
+
+void add_waiting_fix(const Forecast& outlook, Remedies& remedies) {
+  if (!outlook.reached || !outlook.evicted_in) return;
+  const std::string when =
+      outlook.evicted_in > 0 ? fmt::format("in about {}", show_duration(*outlook.evicted_in)) : "now";
+  Fix fix = waiting_for(fmt::format("its node's taint has the pod evicted {}", when), "the node stays as it is");
+  fix.effect = "its replacement then gets a node";
+  put_first(std::move(fix), remedies);
 }
 
 }  // namespace why

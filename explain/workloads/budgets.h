@@ -4,7 +4,9 @@
 #include "explain/scheduler/evidence.h"
 #include "explain/workloads/obstacle.h"
 
-// The disruption controller and the eviction API. Budgets are counted from the pods, so that a simulation changes them.
+// The disruption controller and the eviction API. Budgets are counted from the pods, so that a simulation changes them;
+// but one whose status allows nothing, for a reason that we cannot see, goes on allowing nothing.
+
 namespace why {
 
 std::vector<const Budget*> budgets_of(const WhatIf& world, const Pod& pod);
@@ -12,7 +14,14 @@ std::vector<const Budget*> budgets_of(const WhatIf& world, const Pod& pod);
 // Adds to `doubts` if the count needs a workload that was not read.
 BudgetCount count_budget(const WhatIf& world, const Budget& budget, Doubts& doubts);
 
-// What would refuse the eviction of `pod` now; nothing if it would go.
-std::optional<Obstacle> eviction_obstacle(const WhatIf& world, const Pod& pod, Doubts& doubts);
+// What would refuse the eviction of `pod` now, given the budgets that select it; nothing if it would go.
+std::optional<Obstacle> eviction_obstacle(const WhatIf& world, const Pod& pod, std::vector<const Budget*> budgets,
+                                          Doubts& doubts);
+inline std::optional<Obstacle> eviction_obstacle(const WhatIf& world, const Pod& pod, Doubts& doubts) {
+  return eviction_obstacle(world, pod, budgets_of(world, pod), doubts);
+}
+
+// The budget's DisruptionAllowed condition, if it says that the controller cannot count; else null.
+const Condition* failed_sync(const Budget& budget);
 
 }  // namespace why

@@ -1,9 +1,40 @@
 #include "explain/workloads/claims.h"
 
 #include "explain/admission/admission.h"
+#include "explain/admission/limit_ranges.h"
+#include "explain/admission/quota.h"
 #include "explain/scheduler/plugins/volume_matching.h"
 
 namespace why {
+
+bool offers_modes(const PersistentVolume& volume, const VolumeClaim& claim) {
+  return std::ranges::all_of(claim.spec.access_modes,
+                             [&](Symbol mode) { return std::ranges::count(volume.spec.access_modes, mode) > 0; });
+}
+
+const Pod* volume_holder(const WhatIf& world, const Pod& pod) {
+  for (const Volume& volume : pod.spec.volumes) {
+    const Symbol name = volume.source->claim ? volume.source->claim->claim_name : Symbol();
+    // A StatefulSet's claim is named after the one pod that uses it.
+    const bool is_shared = !name.empty() && !name.view().ends_with(pod.meta.name.view());
+    const auto* claim = is_shared ? world.find<VolumeClaim>(pod.meta.ns, name) : nullptr;
+    const auto* bound = claim != nullptr ? world.find<PersistentVolume>({}, claim->spec.volume_name) : nullptr;
+    if (bound == nullptr || bound->spec.source == PersistentVolumeSource{}) continue;  // Nothing attaches it.
+    const auto* driver = bound->spec.source.csi ? world.find<CsiDriver>({}, bound->spec.source.csi->driver) : nullptr;
+    const auto is_for_many = [](Symbol mode) { return mode.view().ends_with("Many"); };
+    if (std::ranges::any_of(bound->spec.access_modes, is_for_many) ||
+        (driver != nullptr && driver->spec.attach_required == false))
+      continue;
+    for (const Pod* other : world.pods_in(pod.meta.ns)) {
+      const auto mounts_it = [&](const Volume& each) { return other->claim_of(each) == name; };
+      if (other->is_bound() && other->spec.node_name != pod.spec.node_name && !other->is_pending() &&
+          std::ranges::any_of(other->spec.volumes, mounts_it)) {
+        return other;
+      }
+    }
+  }
+  return nullptr;
+}
 
 bool submit_claim(WhatIf& world, const Behaviours& behaviours, VolumeClaim claim) {
   admit_claim(world, claim);
@@ -13,7 +44,7 @@ bool submit_claim(WhatIf& world, const Behaviours& behaviours, VolumeClaim claim
   for (const PersistentVolume* volume :
        waits ? std::vector<const PersistentVolume*>() : world.list<PersistentVolume>()) {
     const bool is_wanted = claim.spec.volume_name.empty() || claim.spec.volume_name == volume->meta.name;
-    if (is_wanted && could_bind(claim, *volume, behaviours) &&
+    if (is_wanted && could_bind(claim, *volume, behaviours) && offers_modes(*volume, claim) &&
         (smallest == nullptr || volume->size() < smallest->size())) {
       smallest = volume;
     }
@@ -40,7 +71,7 @@ void create_own_claims(WhatIf& world, Pod& pod) {
     claim.meta.ns = pod.meta.ns;
     claim.meta.name = pod.claim_of(volume);
     claim.meta.owners = owners;
-    submit_claim(world, {}, std::move(claim));
+    if (!limit_range_refusal(world, claim) && !quota_refusal(world, {claim})) submit_claim(world, {}, std::move(claim));
   }
   for (const PodResourceClaim& wanted : pod.spec.resource_claims) {
     const auto* written = world.find<ResourceClaimTemplate>(pod.meta.ns, wanted.template_name);

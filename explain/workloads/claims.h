@@ -10,6 +10,12 @@ namespace why {
 // status.
 void create_own_claims(WhatIf& world, Pod& pod);
 
+// A pod on another node that has one of this pod's ReadWriteOnce volumes attached; null if there is none.
+const Pod* volume_holder(const WhatIf& world, const Pod& pod);
+
+// The binder checks this even of a volume that is kept for the claim; the scheduler does not.
+bool offers_modes(const PersistentVolume& volume, const VolumeClaim& claim);
+
 // Frees the devices that a departed pod held alone.
 void release_devices(WhatIf& world, const Pod& pod);
 

@@ -9,33 +9,33 @@ namespace {
 // Only the nodes on which something is under way are looked at in a step, so a rollout costs its nodes once.
 class DaemonSetController final : public Controller {
  public:
-  DaemonSetController(SimulatedCluster& stage, const ObjectRef& ref, const Update& update)
-      : Controller(stage, ref, update), factory_(world(), stage.behaviours(), ref, ref, workload().spec.pod_template) {
-    if (!world().knows(Kind::node)) stage.result().doubts.insert({Kind::node, {}});
-    PodSpec spec = workload().spec.pod_template.spec;
-    add_daemon_tolerations(spec);
-    for (std::size_t i = 0; i < world().node_count(); ++i) {
-      if (daemon_belongs_on(spec, *world().node_at(i).node)) nodes_.insert(world().node_at(i).name());
-    }
-    busy_.assign(nodes_.begin(), nodes_.end());
-    stage.result().evaluations += static_cast<std::int64_t>(world().node_count());
-    for (const Pod* pod : active_pods(ref)) {
-      const NodeState* state = world().node(daemon_node(*pod));
-      if (state != nullptr ? !selects_node(spec, *state->node) : world().knows(Kind::node))
-        misplaced_.push_back(pod->meta.name);
-    }
+  DaemonSetController(ControlPlane& plane, const ObjectRef& ref) : Controller(plane, ref) {
+    if (!world().knows(Kind::node)) plane.doubt({Kind::node, {}});
+    survey_nodes();
   }
 
   int desired() const override { return static_cast<int>(nodes_.size()); }
 
   bool is_updated(const Pod& pod) const override {
-    return is_simulated(pod) || (!update().new_template && is_current_revision(world(), ref(), pod));
+    if (template_edits() > 0) return pod.meta.labels->get(names::revision_hash) == revision_;
+    return is_simulated(pod) || is_current_revision(world(), ref(), pod);
+  }
+
+  void notice_nodes() override { survey_nodes(); }
+
+  bool notice_disruption(const Pod& pod, Disruption /*cause*/) override {
+    const Symbol node = daemon_node(pod);
+    if (nodes_.contains(node) && std::ranges::count(busy_, node) == 0) {
+      std::erase(outdated_, node);
+      busy_.push_back(node);
+    }
+    return nodes_.contains(node);
   }
 
   bool act() override {
     bool changed = false;
     for (const Symbol name : std::exchange(misplaced_, {})) {
-      if (const Pod* pod = world().pod(ref().ns, name)) retire(*pod);
+      if (const Pod* pod = world().pod(ref().ns, name)) plane().retire(*pod);
       changed = true;
     }
     const RollingLimits limits = daemon_set_limits(workload(), desired());
@@ -43,7 +43,7 @@ class DaemonSetController final : public Controller {
     for (const Pod* pod : world().unbound_pods()) {
       if (owns(*pod)) unbound[daemon_node(*pod)].push_back(pod);
     }
-    stage().result().evaluations += static_cast<std::int64_t>(busy_.size());
+    plane().spend(4 * std::ssize(busy_) + std::ssize(world().unbound_pods()) / 4);
     std::erase_if(busy_, [&](Symbol node) { return is_settled(node, unbound[node], limits, changed); });
 
     // Any node without a ready pod uses up maxUnavailable, but only one with two pods uses up maxSurge.
@@ -55,7 +55,7 @@ class DaemonSetController final : public Controller {
     for (; room > 0 && !outdated_.empty(); --room, outdated_.pop_front()) {
       const Symbol node = outdated_.front();
       if (limits.surge > 0 && !create_on(node)) break;
-      for (const Pod* pod : limits.surge > 0 ? std::vector<const Pod*>() : pods_on(node, {})) retire(*pod);
+      for (const Pod* pod : limits.surge > 0 ? std::vector<const Pod*>() : pods_on(node, {})) plane().retire(*pod);
       busy_.push_back(node);
       changed = true;
     }
@@ -63,13 +63,44 @@ class DaemonSetController final : public Controller {
   }
 
  private:
+  void on_update(const Update& update) override {
+    if (!update.new_template) return;
+    revision_ = fmt::format("new{}", template_edits());
+    pod_template_.reset();
+    survey_nodes();
+  }
+
+  // A pod stays on a node that is tainted NoSchedule later, but a rollout deletes it and makes no other.
+  void survey_nodes() {
+    PodSpec spec = workload().spec.pod_template.spec;
+    add_daemon_tolerations(spec);
+    nodes_.clear();
+    outdated_.clear();
+    misplaced_.clear();
+    for (std::size_t i = 0; i < world().node_count(); ++i) {
+      if (daemon_belongs_on(spec, *world().node_at(i).node)) nodes_.insert(world().node_at(i).name());
+    }
+    plane().spend(2 * static_cast<std::int64_t>(world().node_count()));
+    std::set<Symbol> involved = nodes_;
+    for (const Pod* pod : world().pods_controlled_by(ref())) {
+      const NodeState* state = world().node(daemon_node(*pod));
+      if (state != nullptr ? !selects_node(spec, *state->node) : world().knows(Kind::node)) {
+        if (pod->is_active()) misplaced_.push_back(pod->meta.name);
+      } else if (state != nullptr && daemon_set_limits(workload(), desired()).surge == 0) {
+        involved.insert(state->name());
+      }
+    }
+    busy_.assign(involved.begin(), involved.end());
+  }
+
   bool owns(const Pod& pod) const {
     return pod.meta.ns == ref().ns && pod.is_controlled_by(Kind::daemon_set) &&
            pod.meta.controller()->name == ref().name;
   }
 
   bool is_exempt(const Pod& pod) const override {
-    return workload().spec.update_strategy.type == "OnDelete" || !nodes_.contains(daemon_node(pod));
+    return workload().spec.update_strategy.type == "OnDelete" ||
+           (!nodes_.contains(daemon_node(pod)) && daemon_set_limits(workload(), desired()).surge > 0);
   }
 
   std::vector<const Pod*> pods_on(Symbol node, std::vector<const Pod*> unbound) const {
@@ -80,7 +111,9 @@ class DaemonSetController final : public Controller {
   }
 
   bool create_on(Symbol node) {
-    Admitted admitted = factory_.make(world(), stage().fresh_name(ref().name));
+    if (!pod_template_) pod_template_ = factory().make(world(), {}, {{names::revision_hash, revision_}});
+    Admitted admitted = *pod_template_;
+    admitted.pod.meta.name = plane().fresh_name(ref().name);
     admitted.pod.spec.node_name = {};
     pin_to_node(admitted.pod.spec, node);
     return create(std::move(admitted));
@@ -98,12 +131,12 @@ class DaemonSetController final : public Controller {
       if (slot == nullptr || !pod->is_ready()) slot = pod;  // Of two old pods, the one that is not ready goes first.
     }
     if (old != nullptr && (!old->is_ready() || (fresh != nullptr && fresh->is_ready()))) {
-      retire(*old);
+      plane().retire(*old);
       changed = true;
       return false;
     }
     if (old != nullptr && fresh != nullptr && limits.surge == 0) {  // Left over from a surge that was called off.
-      retire(*fresh);
+      plane().retire(*fresh);
       changed = true;
       return false;
     }
@@ -112,11 +145,13 @@ class DaemonSetController final : public Controller {
       outdated_.push_back(node);
       return true;
     }
+    if (!nodes_.contains(node)) return !any_terminating;
     if (!any_terminating || limits.surge > 0) changed = create_on(node) || changed;
     return false;
   }
 
-  PodFactory factory_;
+  Symbol revision_;  // Of an edited template.
+  std::optional<Admitted> pod_template_;
   std::set<Symbol> nodes_;
   std::vector<Symbol> busy_;
   std::deque<Symbol> outdated_;
@@ -138,9 +173,8 @@ RollingLimits daemon_set_limits(const Workload& daemon_set, int nodes) {
   return {0, std::max(limits.unavailable, 1)};
 }
 
-std::unique_ptr<Controller> make_daemon_set_controller(SimulatedCluster& stage, const ObjectRef& ref,
-                                                       const Update& update) {
-  return std::make_unique<DaemonSetController>(stage, ref, update);
+std::unique_ptr<Controller> make_daemon_set_controller(ControlPlane& plane, const ObjectRef& ref) {
+  return std::make_unique<DaemonSetController>(plane, ref);
 }
 
 }  // namespace why

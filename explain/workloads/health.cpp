@@ -1,4 +1,6 @@
 #include "explain/workloads/health.h"
+#include "explain/model/names.h"
+#include "explain/workloads/claims.h"
 
 namespace why {
 namespace {
@@ -7,6 +9,9 @@ using What = StartupFault::What;
 
 constexpr std::int64_t kubelet_patience = 120;    // Seconds. A live kubelet reports on a new pod within a few.
 constexpr std::int64_t readiness_patience = 600;  // The default progress deadline of a Deployment.
+constexpr std::int64_t binding_patience = 180;    // A provisioner takes seconds.
+constexpr std::int64_t eviction_patience = 120;   // The node controller paces its taints.
+constexpr std::int64_t longest_back_off = 1100;   // A controller retries a refused creation at least this often.
 constexpr std::int64_t deletion_patience = 60;    // Past the end of the grace period.
 
 std::optional<What> fault_named(Symbol reason) {
@@ -37,6 +42,11 @@ std::optional<StartupFault> container_fault(const Pod& pod) {
     for (const ContainerStatus& status : *statuses) {
       const ContainerState& state = status.state;
       if (const auto what = state.waiting ? fault_named(state.waiting->reason) : std::nullopt) {
+        const std::optional<ContainerTerminated>& last = status.last_state->terminated;
+        if (what == What::crash && last) {
+          return StartupFault{*what, &pod, status.name, state.waiting->reason,
+                              fmt::format("it last ended as {}, with exit code {}", last->reason, last->exit_code)};
+        }
         return StartupFault{*what, &pod, status.name, state.waiting->reason, state.waiting->message};
       }
       if (state.terminated && state.terminated->exit_code != 0) {
@@ -56,16 +66,34 @@ bool has_started_anything(const Pod& pod) {
          std::ranges::any_of(*pod.status.containers, has_started);
 }
 
+std::optional<Symbol> attach_error(const WhatIf& world, const Pod& pod) {
+  for (const VolumeAttachment* attachment : world.cluster().all<VolumeAttachment>()) {
+    if (attachment->spec.node_name != pod.spec.node_name || attachment->status.attach_error.message.empty()) continue;
+    for (const Volume& volume : pod.spec.volumes) {
+      const auto* claim = world.find<VolumeClaim>(pod.meta.ns, pod.claim_of(volume));
+      if (claim != nullptr && claim->spec.volume_name == attachment->spec.source.volume_name)
+        return attachment->status.attach_error.message;
+    }
+  }
+  return std::nullopt;
+}
+
 // A failure counts until a later event shows that the kubelet got past it.
 std::optional<StartupFault> event_fault(const WhatIf& world, const Pod& pod) {
   if (has_started_anything(pod)) return std::nullopt;
-  for (const Event* event : events_about(world.cluster(), Kind::pod, pod.meta)) {
+  for (const Event* event : world.events_about(Kind::pod, pod.meta)) {
     if (event->reason == "Pulling" || event->reason == "Pulled" || event->reason == "Created") break;
     std::optional<What> what = fault_named(event->reason);
     if (!what) continue;
     const std::string_view text = event->message;
     const bool names_object = text.find("configmap \"") != text.npos || text.find("secret \"") != text.npos;
     if (what == What::volume && names_object && text.ends_with("not found")) what = What::configuration;
+    if (event->reason == "FailedAttachVolume") {
+      StartupFault fault{
+          *what, &pod, {}, event->reason, attach_error(world, pod).value_or(event->message), event->last_seen()};
+      fault.holder = volume_holder(world, pod);
+      return fault;
+    }
     return StartupFault{*what, &pod, {}, event->reason, event->message, event->last_seen()};
   }
   return std::nullopt;
@@ -93,7 +121,7 @@ std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod) {
                                reason == "NodeAffinity" || reason == "NodePorts" || reason == "TaintToleration" ||
                                reason == "TopologyAffinityError" || reason == "SysctlForbidden";
   if (pod.is_bound() && kubelet_refused) return StartupFault{What::refused, &pod, {}, reason, pod.status.message};
-  if (!pod.is_bound() || pod.is_finished() || pod.is_ready()) return std::nullopt;
+  if (!pod.is_bound() || pod.is_finished() || (pod.is_ready() && !is_on_dead_node(world, pod))) return std::nullopt;
 
   const NodeState* state = world.node(pod.spec.node_name);
   if (state == nullptr && world.knows(Kind::node)) return StartupFault{What::node_absent, &pod};
@@ -114,6 +142,97 @@ std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod) {
   if (!pod.is_pending() && seconds_since("Ready") > readiness_patience) {
     const Condition* ready = find_condition(pod.status.conditions, "Ready");
     return StartupFault{What::unready, &pod, {}, "NotReady", ready != nullptr ? ready->message : Symbol()};
+  }
+  return std::nullopt;
+}
+
+const Event* claim_warning(const WhatIf& world, const VolumeClaim& claim) {
+  for (const Event* event : world.events_about(Kind::volume_claim, claim.meta)) {
+    if (event->reason == "ProvisioningSucceeded") break;
+    if (event->type == "Warning" || event->reason == "ProvisioningFailed") return event;
+  }
+  return nullptr;
+}
+
+std::optional<AwaitsBinding> awaited_binding(const WhatIf& world, const Pod& pod) {
+  if (pod.is_bound()) return std::nullopt;
+  const auto is_overdue = [&](const Metadata& other) {
+    const Time since = std::max(pod.meta.created, other.created);
+    return since.is_set() && world.now().seconds - since.seconds > binding_patience;
+  };
+  for (const Volume& volume : pod.spec.volumes) {
+    const Symbol name = pod.claim_of(volume);
+    const auto* claim = name.empty() ? nullptr : world.find<VolumeClaim>(pod.meta.ns, name);
+    if (claim == nullptr || claim->is_bound() || claim != world.cluster().find<VolumeClaim>(pod.meta.ns, name))
+      continue;
+    const Symbol node = claim->meta.annotations->get("volume.kubernetes.io/selected-node");
+    const Event* warning = claim_warning(world, *claim);
+    const auto* storage_class = world.find<StorageClass>({}, claim->class_name());
+    // A provisioner that gives up on a node takes the annotation away, and the scheduler tries again.
+    const bool is_retried = warning != nullptr && storage_class != nullptr && storage_class->waits_for_consumer();
+    if (node.empty() && !is_retried) continue;
+    return AwaitsBinding{&pod,    node,
+                         claim,   storage_class != nullptr ? storage_class->provisioner : Symbol(),
+                         warning, warning != nullptr || is_overdue(claim->meta)};
+  }
+  for (const ResourceClaimStatusEntry& entry : pod.status.resource_claims) {
+    const auto* claim = world.find<ResourceClaim>(pod.meta.ns, entry.claim_name);
+    const bool is_reserved = claim != nullptr && claim->status.allocation &&
+                             std::ranges::count(claim->status.reserved_for, pod.meta.name, &ClaimConsumer::name) > 0;
+    if (is_reserved && !pod.status.nominated_node.empty())
+      return AwaitsBinding{&pod,    pod.status.nominated_node, nullptr, entry.claim_name,
+                           nullptr, is_overdue(claim->meta)};
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> taint_eviction_in(const WhatIf& world, const Pod& pod) {
+  const NodeState* state = pod.is_active() && !pod.is_mirror() ? world.node(pod.spec.node_name) : nullptr;
+  std::optional<std::int64_t> soonest;
+  for (const Taint& taint : state != nullptr ? std::span(state->node->spec.taints) : std::span<const Taint>()) {
+    if (taint.effect != names::no_execute) continue;
+    const auto match =
+        std::ranges::find_if(*pod.spec.tolerations, [&](const Toleration& each) { return each.tolerates(taint); });
+    if (match != pod.spec.tolerations.end() && !match->seconds) continue;
+    const std::int64_t allowed =
+        match != pod.spec.tolerations.end() ? std::clamp<std::int64_t>(*match->seconds, 0, 1LL << 40) : 0;
+    const std::int64_t left = taint.added.is_set() ? taint.added.seconds + allowed - world.now().seconds : allowed;
+    soonest = std::min(soonest.value_or(left), left);
+  }
+  if (soonest && *soonest < -eviction_patience) return std::nullopt;
+  return soonest ? std::optional(std::max<std::int64_t>(*soonest, 0)) : std::nullopt;
+}
+
+bool is_on_dead_node(const WhatIf& world, const Pod& pod) {
+  const NodeState* state = world.node(pod.spec.node_name);
+  return state != nullptr && state->node->is_down();
+}
+
+std::set<Symbol> dead_zones(const WhatIf& world) {
+  std::set<Symbol> dead;
+  std::set<Symbol> alive{{}};
+  for (std::size_t i = 0; i < world.node_count(); ++i) {
+    const Node& node = *world.node_at(i).node;
+    (node.is_down() ? dead : alive).insert(node.meta.labels->get(names::zone));
+  }
+  std::erase_if(dead, [&](Symbol zone) { return alive.contains(zone); });
+  return dead;
+}
+
+std::optional<Refusal> standing_refusal(const WhatIf& world, const ObjectRef& top, const ObjectRef& maker) {
+  const Workload* workload = world.workload(maker);
+  if (workload == nullptr) return std::nullopt;
+  if (maker != top && workload->meta.uid.empty()) {
+    std::vector<ObjectRef> earlier = world.children_of(top);
+    std::erase_if(earlier, [&](const ObjectRef& each) { return world.workload(each)->meta.uid.empty(); });
+    if (!earlier.empty()) return standing_refusal(world, top, earlier.back());
+  }
+  const Condition* failure = find_condition(workload->status.conditions, "ReplicaFailure");
+  if (failure != nullptr && failure->status == "True") return recorded_refusal(failure->message, maker.ns);
+  for (const Event* event : world.events_about(maker.kind, workload->meta)) {
+    if (event->reason == "SuccessfulCreate" || world.now().seconds - event->last_seen().seconds > longest_back_off)
+      break;
+    if (event->reason == "FailedCreate") return recorded_refusal(event->message, maker.ns);
   }
   return std::nullopt;
 }

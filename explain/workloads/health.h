@@ -12,6 +12,28 @@ std::vector<const Event*> events_about(const Cluster& cluster, Kind kind, const 
 // Why a bound pod is not ready, if anything shows a fault. Nothing for one that is merely on its way.
 std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod);
 
+// What an unbound pod waits for after the scheduler has chosen its node; nothing if it has not.
+std::optional<AwaitsBinding> awaited_binding(const WhatIf& world, const Pod& pod);
+
+// The newest Warning about a claim without a volume, which later Normal events do not cancel; null if there is none.
+const Event* claim_warning(const WhatIf& world, const VolumeClaim& claim);
+
+// Seconds until a NoExecute taint of its node has the pod deleted. Nothing if that never comes, or is long overdue.
+std::optional<std::int64_t> taint_eviction_in(const WhatIf& world, const Pod& pod);
+
+bool is_on_dead_node(const WhatIf& world, const Pod& pod);
+// The zones in which every node is down.
+std::set<Symbol> dead_zones(const WhatIf& world);
+
+// Ready, and not on a node whose kubelet has stopped saying so.
+inline bool is_serving(const WhatIf& world, const Pod& pod) {
+  return pod.is_active() && pod.is_ready() && !is_on_dead_node(world, pod);
+}
+
+// The refusal that `maker` last recorded, unless it has made a pod since. For a ReplicaSet or Job that does not exist
+// yet, it is that of the newest one of `workload`.
+std::optional<Refusal> standing_refusal(const WhatIf& world, const ObjectRef& workload, const ObjectRef& maker);
+
 // Whether a pod that is being deleted is overdue, or cannot go because its node is down.
 bool has_overstayed(const WhatIf& world, const Pod& pod);
 

@@ -2,19 +2,11 @@
 
 #include <variant>
 
+#include "explain/admission/refusal.h"
 #include "explain/model/cluster.h"
 
 // What holds up a workload or a drain, other than a pod that finds no node.
 namespace why {
-
-// The API server would not create the pod.
-struct Refusal {
-  ObjectRef by;          // A quota, a LimitRange, or a class that does not exist.
-  std::string message;   // In the server's words, or near them.
-  ResourceList wanted;   // For a quota: what one such pod uses.
-  ResourceList lacking;  // For a quota: by how much each limit is too low for this pod.
-  const Pod* pod = nullptr;
-};
 
 // A pod has a node, yet does not become ready.
 struct StartupFault {
@@ -34,8 +26,9 @@ struct StartupFault {
   const Pod* pod = nullptr;
   Symbol container;
   Symbol reason;
-  Symbol message;  // Verbatim, from the status or an event.
-  Time seen;       // Of the event.
+  Symbol message;               // Verbatim, from the status or an event.
+  Time seen;                    // Of the event.
+  const Pod* holder = nullptr;  // Of a ReadWriteOnce volume, on another node.
 
   // Whether any pod of the same revision would fail likewise, on whatever node.
   bool follows_the_release() const {
@@ -53,7 +46,9 @@ struct BudgetCount {
   int desired = 0;
   int healthy = 0;
   int allowed = 0;
-  bool countable = true;  // False if its pods have no owner with a scale, so that it allows nothing.
+  bool countable = true;                 // False if it cannot count its pods' owners, so that it allows nothing.
+  const Pod* uncountable_pod = nullptr;  // One whose owner is gone or has no scale.
+  bool by_status = false;                // Its status allows nothing, and we could not reproduce that.
 };
 
 struct BudgetExhausted {
@@ -73,14 +68,49 @@ struct UnmanagedPod {
   const Pod* pod = nullptr;
 };
 
-// The controller has given up, or reports a failure that we cannot derive, such as a webhook's refusal.
-struct ControllerFailure {
-  ObjectRef workload;
+// kubectl looks a DaemonSet's pod up among the DaemonSets, and gives the node up if its owner is not there.
+struct OrphanedDaemonPod {
+  const Pod* pod = nullptr;
+};
+
+// The scheduler has chosen a node, and binds the pod once a volume is made or a device is ready.
+struct AwaitsBinding {
+  const Pod* pod = nullptr;
+  Symbol node;
+  const VolumeClaim* claim = nullptr;  // Null for a device.
+  Symbol provider;                     // The provisioner, or the ResourceClaim.
+  const Event* warning = nullptr;
+  bool is_overdue = false;
+};
+
+// A disruption is one failure too many for a Job.
+struct JobFails {
+  ObjectRef job;
+  const Pod* pod = nullptr;
+  std::optional<int> backoff_limit;  // Unset if its podFailurePolicy ends it.
+};
+
+// Kueue has not admitted a Job or a pod.
+struct NotAdmitted {
+  ObjectRef object;
+  Symbol local_queue;
+  const ClusterQueue* queue = nullptr;
+  Symbol message;
+  Symbol resource;
+  Symbol flavor;
+  bool is_uncovered = false;  // The queue has no quota at all for the resource.
+  bool may_clear = false;     // It only waits for its turn.
+};
+
+// Trouble that the cluster records of an object, and that our simulation does not show.
+struct RecordedTrouble {
+  ObjectRef object;
   Symbol reason;
   Symbol message;
+  Time seen;
 };
 
 using Obstacle = std::variant<Refusal, StartupFault, StuckTerminating, BudgetExhausted, OverlappingBudgets,
-                              UnmanagedPod, ControllerFailure>;
+                              UnmanagedPod, OrphanedDaemonPod, AwaitsBinding, JobFails, NotAdmitted, RecordedTrouble>;
 
 }  // namespace why

@@ -114,7 +114,9 @@ Admitted PodFactory::build(const WhatIf& world, const StringMap& labels) const {
   pod.meta.owners = std::vector<OwnerReference>{{info(owner_.kind).name, owner_.name,
                                                  controller != nullptr ? controller->meta.uid : Symbol(),
                                                  info(owner_.kind).api_version, true}};
-  for (const auto& [key, value] : labels) pod.meta.labels.edit()[key] = value;
+  for (const auto& [key, value] : labels) {
+    if (!value.empty()) pod.meta.labels.edit()[key] = value;
+  }
   if (precedent_ != nullptr) {
     for (const auto& [key, value] : precedent_->meta.labels) {
       if (!pod.meta.labels->contains(key) && key.view().find('/') != std::string_view::npos)
@@ -163,7 +165,7 @@ Pod replacement_for(const WhatIf& world, const Pod& pod) {
   const std::optional<Kind> kind = owner != nullptr ? kind_named(owner->kind) : std::nullopt;
   const Workload* controller = kind ? world.workload({*kind, pod.meta.ns, owner->name}) : nullptr;
   copy.spec.node_name = controller != nullptr ? controller->spec.pod_template.spec.node_name : Symbol();
-  if (kind == Kind::daemon_set) pin_to_node(copy.spec, daemon_node(pod));
+  if (owner != nullptr && owner->kind == "DaemonSet") pin_to_node(copy.spec, daemon_node(pod));
   return copy;
 }
 

@@ -1,5 +1,8 @@
+#include <charconv>
+
 #include "explain/model/names.h"
 #include "explain/workloads/controller.h"
+#include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
 
 namespace why {
@@ -7,57 +10,51 @@ namespace {
 
 class StatefulSetController final : public Controller {
  public:
-  StatefulSetController(SimulatedCluster& stage, const ObjectRef& ref, const Update& update)
-      : Controller(stage, ref, update), factory_(world(), stage.behaviours(), ref, ref, workload().spec.pod_template) {
-    const Symbol stored = workload().status.update_revision;
-    revision_ = update.new_template || stored.empty() ? Symbol(fmt::format("{}-new", ref.name)) : stored;
-    if (workload().spec.update_strategy.rolling.max_unavailable) {
-      stage.result().assumptions.insert("pods are replaced one at a time");
-    }
-  }
+  using Controller::Controller;
 
   int desired() const override { return workload().replicas(); }
 
   bool is_updated(const Pod& pod) const override {
-    if (is_simulated(pod)) return pod.meta.labels->get(names::revision_hash) == revision_;
-    return !update().new_template && is_current_revision(world(), ref(), pod);
+    if (template_edits() > 0) return pod.meta.labels->get(names::revision_hash) == revision_;
+    return is_current_revision(world(), ref(), pod);
   }
 
   bool act() override {
-    std::map<int, const Pod*> pods;
-    for (const Pod* pod : world().pods_controlled_by(ref())) pods[position_of(*pod)] = pod;
-    stage().result().evaluations += static_cast<std::int64_t>(pods.size());
-    const auto is_settled = [](const Pod* pod) { return pod->is_active() && pod->is_ready(); };
+    Pods pods;
+    std::int64_t waiting = 0;
+    for (const Pod* pod : world().pods_controlled_by(ref())) {
+      pods[position_of(*pod)] = pod;
+      waiting += pod->is_bound() ? 0 : 1;
+    }
+    plane().spend(std::ssize(pods));
     const bool in_order = workload().spec.pod_management_policy != "Parallel";
-
     bool changed = false;
-    for (int position = 0; position < desired() && !stage().is_swamped(); ++position) {
+    for (std::int64_t position = 0, end = desired(); position < end; ++position) {
       const auto pod = pods.find(position);
       if (pod == pods.end()) {
-        if (!create_at(position)) return changed;
+        if (++waiting > most_waiting || !create_at(position)) return changed;
         changed = true;
       }
-      if (in_order && (pod == pods.end() || !is_settled(pod->second))) return changed;
+      if (in_order && (pod == pods.end() || !is_serving(world(), *pod->second))) return changed;
     }
-    for (auto entry = pods.rbegin(); entry != pods.rend() && !changed; ++entry) {
-      const auto [position, pod] = *entry;
-      const bool is_surplus = position < 0 || position >= desired();
-      if (pod->is_active() && (is_surplus || (!is_updated(*pod) && !is_exempt(*pod)))) {
-        retire(*pod);
-        return true;
-      }
-      if (!is_settled(pod) && (in_order || !is_surplus)) break;
-    }
-    return changed;
+    return changed || shrink(pods, in_order) || roll(pods, in_order);
   }
 
  private:
-  int position_of(const Pod& pod) const {
-    const std::string_view name = pod.meta.name;
-    return IntOrString{0, name.substr(name.rfind('-') + 1)}.of(0, false) - workload().spec.ordinals.start;
+  using Pods = std::map<std::int64_t, const Pod*, std::greater<>>;
+
+  void on_update(const Update& update) override {
+    if (update.new_template) revision_ = fmt::format("{}-new{}", ref().name, template_edits());
   }
 
-  bool is_below_partition(int position) const {
+  std::int64_t position_of(const Pod& pod) const {
+    const std::string_view digits = pod.meta.name.view().substr(pod.meta.name.view().rfind('-') + 1);
+    std::int64_t ordinal = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), ordinal);
+    return std::min<std::int64_t>(ordinal, 1LL << 40) - workload().spec.ordinals.start;
+  }
+
+  bool is_below_partition(std::int64_t position) const {
     return position < workload().spec.update_strategy.rolling.partition.value_or(0);
   }
 
@@ -65,25 +62,64 @@ class StatefulSetController final : public Controller {
     return workload().spec.update_strategy.type == "OnDelete" || is_below_partition(position_of(pod));
   }
 
-  // Below the partition a pod comes back at the old revision, whose template we have only if no update was under way.
-  Admitted make_at(int position, Symbol name, const StringMap& labels) {
-    const WorkloadStatus& status = workload().status;
-    const auto* stored = world().cluster().find<StatefulSet>(ref().ns, ref().name);
-    if (!is_below_partition(position) || stored == nullptr) return factory_.make(world(), name, labels);
-    Admitted pod =
-        PodFactory(world(), stage().behaviours(), ref(), ref(), stored->spec.pod_template).make(world(), name, labels);
-    if (status.current_revision != status.update_revision)
-      pod.doubts.insert({{}, "the old revision below a partition"});
-    return pod;
+  bool is_due(const Pod& pod) const { return pod.is_active() && !is_updated(pod) && !is_exempt(pod); }
+
+  bool shrink(Pods& pods, bool in_order) {
+    bool changed = false;
+    for (auto entry = pods.begin(); entry != pods.end();) {
+      const auto [position, pod] = *entry;
+      const bool is_surplus = position < 0 || position >= desired();
+      if (is_surplus && pod->is_active()) plane().retire(*pod);
+      changed = changed || (is_surplus && pod->is_active());
+      if (is_surplus && in_order) {
+        pods.clear();  // Nothing else happens until it has gone.
+        break;
+      }
+      entry = is_surplus ? pods.erase(entry) : std::next(entry);
+    }
+    return changed;
   }
 
-  bool create_at(int position) {
-    const int ordinal = position + workload().spec.ordinals.start;
+  bool roll(const Pods& pods, bool in_order) {
+    const Behaviours& behaviours = plane().behaviours();
+    if (!behaviours.stateful_sets_roll_in_batches) {
+      for (const auto& [position, pod] : pods) {
+        if (is_due(*pod)) return plane().retire(*pod), true;
+        if (!is_serving(world(), *pod)) break;
+      }
+      return false;
+    }
+    // A percentage rounds down, though the API's text says up.
+    const IntOrString limit = workload().spec.update_strategy.rolling.max_unavailable.value_or(IntOrString{1});
+    std::int64_t room = std::max(limit.of(desired(), false), 1);
+    for (const auto& entry : pods) room -= is_serving(world(), *entry.second) ? 0 : 1;
+    bool changed = false;
+    for (const auto& [position, pod] : pods) {
+      const bool goes_anyway = !in_order && behaviours.broken_stateful_pods_go_first && !is_serving(world(), *pod);
+      if (!is_due(*pod) || (!goes_anyway && room <= 0)) continue;
+      room -= goes_anyway ? 0 : 1;
+      plane().retire(*pod);
+      changed = true;
+    }
+    return changed;
+  }
+
+  bool create_at(std::int64_t position) {
+    const std::int64_t ordinal = position + workload().spec.ordinals.start;
     const Symbol name = fmt::format("{}-{}", ref().name, ordinal);
-    Admitted admitted = make_at(position, name,
-                                {{names::revision_hash, revision_},
-                                 {"statefulset.kubernetes.io/pod-name", name},
-                                 {"apps.kubernetes.io/pod-index", std::to_string(ordinal)}});
+    // Below the partition a pod comes back at the old revision, of which we have only the pod that was read.
+    const WorkloadStatus& status = workload().status;
+    if (is_below_partition(position) && (template_edits() > 0 || status.current_revision != status.update_revision)) {
+      const Pod* earlier = world().cluster().find<Pod>(ref().ns, name);
+      if (earlier != nullptr)
+        return plane().create({.pod = replacement_for(world(), *earlier), .is_replacement = true}, {}, false);
+      plane().doubt({{}, "the old revision below a partition"});
+    }
+    Admitted admitted =
+        factory().make(world(), name,
+                       {{names::revision_hash, template_edits() > 0 ? revision_ : status.update_revision},
+                        {"statefulset.kubernetes.io/pod-name", name},
+                        {"apps.kubernetes.io/pod-index", std::to_string(ordinal)}});
     std::vector<VolumeClaim> claims;
     std::vector<Volume>& volumes = admitted.pod.spec.volumes;
     for (const VolumeClaimTemplate& written : workload().spec.claim_templates) {
@@ -106,15 +142,13 @@ class StatefulSetController final : public Controller {
     return create(std::move(admitted), claims);
   }
 
-  PodFactory factory_;
-  Symbol revision_;
+  Symbol revision_;  // Of an edited template.
 };
 
 }  // namespace
 
-std::unique_ptr<Controller> make_stateful_set_controller(SimulatedCluster& stage, const ObjectRef& ref,
-                                                         const Update& update) {
-  return std::make_unique<StatefulSetController>(stage, ref, update);
+std::unique_ptr<Controller> make_stateful_set_controller(ControlPlane& plane, const ObjectRef& ref) {
+  return std::make_unique<StatefulSetController>(plane, ref);
 }
 
 }  // namespace why

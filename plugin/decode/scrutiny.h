@@ -21,7 +21,7 @@ concept HasPodTemplate = std::is_base_of_v<Workload, T> || std::is_same_v<T, Cro
 template <class T>
 auto& workload_spec_of(T& object) {
   if constexpr (T::kind == Kind::cron_job) {
-    return object.spec.job_template.spec;
+    return object.schedule.job_template.spec;
   } else {
     return object.spec;
   }

@@ -3,156 +3,159 @@
 #include <cctype>
 
 #include "explain/model/text.h"
+#include "plugin/render/autoscaler_commands.h"
+#include "plugin/render/patch_text.h"
 
 namespace why {
 namespace {
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  return fmt::to_string(fmt::join(split(text, from), to));
-}
-
-std::string json_string(std::string_view text) {
-  std::string out;
-  append_json_string(out, text);
-  return out;
-}
-
-std::string pointer_to(const std::vector<std::string>& path) {
-  std::string pointer;
-  for (const std::string& segment : path) pointer += "/" + replaced(replaced(segment, "~", "~0"), "/", "~1");
-  return pointer;
-}
-
-// The operations below `depth`, which all have the same path up to there, as one object of RFC 7386.
-std::string merge_patch(std::span<const PatchOperation> operations, std::size_t depth) {
-  if (operations[0].path.size() == depth) return operations[0].op == "remove" ? "null" : operations[0].value;
-  std::vector<std::string> members;
-  while (!operations.empty()) {
-    const std::string& key = operations[0].path[depth];
-    const auto count = static_cast<std::size_t>(
-        std::ranges::find_if(operations, [&](const PatchOperation& each) { return each.path[depth] != key; }) -
-        operations.begin());
-    members.push_back(json_string(key) + ":" + merge_patch(operations.first(count), depth + 1));
-    operations = operations.subspan(count);
-  }
-  return fmt::format("{{{}}}", fmt::join(members, ","));
-}
-
-std::string quoted_json(std::string_view json) { return fmt::format("'{}'", replaced(json, "'", "\\u0027")); }
-
-// A merge patch reads better, and is as safe where no list is involved.
-std::string patch_arguments(const Patch& patch) {
-  const bool by_merge = !patch.empty() && std::ranges::none_of(patch, &PatchOperation::touches_list);
-  const std::string json = by_merge ? merge_patch(patch, 0) : json_patch(patch);
-  return fmt::format("--type={} -p {}", by_merge ? "merge" : "json", quoted_json(json));
-}
-
-std::string file_edit(const ObjectRef& object, const PatchOperation& operation) {
-  std::string field;
-  for (const std::string& segment : operation.path) {
-    const bool is_position = segment.find_first_not_of("0123456789") == std::string::npos;
-    if (segment != "-") field += is_position ? "[" + segment + "]" : (field.empty() ? "" : ".") + segment;
-  }
-  std::string edit = fmt::format("set {} to {}", field, operation.value);
-  if (operation.op == "remove") edit = "remove " + field;
-  if (operation.path.back() == "-") edit = fmt::format("add {} to {}", operation.value, field);
-  return replaced(replaced(fmt::format("# in {} of the file: {}", object.str(), edit), "\n", "\\n"), "\r", "\\r");
-}
+// What is printed for one action.
+struct Spelling {
+  std::vector<std::string> commands;
+  std::vector<std::string> manual;
+};
 
 class Speller {
  public:
-  explicit Speller(const std::vector<std::string>& flags) {
+  Speller(const std::vector<std::string>& flags, std::string_view context, std::string_view user)
+      : context_(context), user_(user) {
     for (const std::string& flag : flags) kubectl_ += " " + shell_word(flag);
   }
-  using Commands = std::vector<std::string>;
 
-  Commands operator()(const PatchStep& step) const {
-    const std::string object = shell_word(step.object.str());
-    if (step.how == PatchStep::How::in_file) {
-      Commands edits;
-      for (const PatchOperation& operation : step.patch) {
-        if (operation.op != "test") edits.push_back(file_edit(step.object, operation));
-      }
-      return edits;
-    }
-    if (step.how != PatchStep::How::recreate) {
-      const std::string_view subresource = step.how == PatchStep::How::resize ? " --subresource=resize" : "";
-      return {fmt::format("{} patch {}{} {}", in(step.object), object, subresource, patch_arguments(step.patch))};
-    }
-    // `replace --force` deletes before it validates, hence the copy.
-    std::string copy = fmt::format("{}-{}.backup.json", info(step.object.kind).short_name, step.object.name);
-    std::ranges::replace_if(
-        copy, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.'; }, '-');
-    const std::string save = fmt::format("{} get {} -o json > {}", in(step.object), object, copy);
-    if (step.patch.empty()) return {save, fmt::format("{} replace --force -f {}", in(step.object), copy)};
-    return {save, fmt::format("{0} patch --local -f {1} {2} -o json | {0} replace --force -f -", in(step.object), copy,
-                              patch_arguments(step.patch))};
+  Spelling operator()(const PatchObject& a) const { return patch(a.object, a.patch, a.way, a.object); }
+  Spelling operator()(const PatchPod& a) const { return patch(a.pod, a.patch, a.way, a.editor); }
+
+  Spelling operator()(const CreateObject& a) const {
+    if (a.json.empty())
+      return {{fmt::format("{} create {} {}", in(a.object), split(a.object.str(), "/")[0], shell_word(a.object.name))}};
+    return {{fmt::format("printf %s {} | {} create -f -", quoted_json(a.json), in(a.object))}};
   }
-  Commands operator()(const CordonStep& step) const {
-    return {fmt::format("{} {} {}", kubectl_, step.cordoned ? "cordon" : "uncordon", node(step.node))};
+
+  Spelling operator()(const DeleteObjects& a) const { return {{deletion(a.objects, "")}}; }
+  Spelling operator()(const DeletePods& a) const {
+    return {{deletion(
+        a.pods, fmt::format("{}{}", a.force ? " --force --grace-period=0" : "", a.waits ? "" : " --wait=false"))}};
   }
-  Commands operator()(const LabelStep& step) const {
-    const std::string label = fmt::format("{}={}", step.key, step.value);
-    return {fmt::format("{} label {} {}{}", kubectl_, shell_word(fmt::format("node/{}", step.node)),
-                        label.starts_with('-') ? "-- " : "", shell_word(label))};
+  Spelling operator()(const DeletePending& a) const {
+    return {{fmt::format("{} delete pod -l {} --field-selector status.phase=Pending --wait=false", in(a.workload),
+                         shell_word(a.selector))}};
   }
-  Commands operator()(const CreateClaimStep& step) const {
-    const std::string claim = fmt::format(
-        R"({{"apiVersion":"v1","kind":"PersistentVolumeClaim","metadata":{{"name":{}}},"spec":{{"accessModes":[{}],)"
-        R"("storageClassName":{},"resources":{{"requests":{{"storage":{}}}}}}}}})",
-        json_string(step.claim.name), json_string(step.access_mode), json_string(step.storage_class),
-        json_string(step.size));
-    return {fmt::format("printf %s {} | {} create -f -", quoted_json(claim), in(step.claim))};
+
+  Spelling operator()(const Cordon& a) const {
+    const std::string node = a.node.view().starts_with('-') ? fmt::format("node/{}", a.node) : a.node.str();
+    return {{fmt::format("{} {} {}", kubectl_, a.cordoned ? "cordon" : "uncordon", shell_word(node))}};
   }
-  Commands operator()(const DeleteStep& step) const {
-    std::string command = in(step.objects[0]) + " delete";
-    if (!step.pending_of.empty()) {
-      return {fmt::format("{} pod -l {} --field-selector status.phase=Pending --wait=false", command,
-                          shell_word(step.pending_of))};
-    }
-    for (const ObjectRef& object : step.objects) command += " " + shell_word(object.str());
-    if (step.force) command += " --force --grace-period=0";
-    if (!step.waits) command += " --wait=false";
-    return {command + " --ignore-not-found"};
+
+  Spelling operator()(const LabelNode& a) const {
+    const std::string label = fmt::format("{}={}", a.key, a.value);
+    return {{fmt::format("{} label {} {}{}", kubectl_, shell_word(fmt::format("node/{}", a.node)),
+                         label.starts_with('-') ? "-- " : "", shell_word(label))}};
   }
-  Commands operator()(const RollbackStep& step) const {
-    return {fmt::format("{} rollout undo {} --to-revision={}", in(step.deployment), shell_word(step.deployment.str()),
-                        step.revision)};
+
+  Spelling operator()(const RepairNode& /*the_summary_says_it*/) const { return {}; }
+  Spelling operator()(const AddNodes& a) const { return by_cloud(a.command); }
+  Spelling operator()(const ChangePool& a) const {
+    const ObjectRef pool{Kind::node_pool, {}, a.change.pool};
+    return a.patch.empty() ? by_cloud(a.change.command) : patch(pool, a.patch, PatchWay::in_place, pool);
   }
-  Commands operator()(const AwaitStep& step) const { return {status(step.workload, "5m")}; }
-  Commands operator()(const AwaitMoveStep& step) const {
+
+  Spelling operator()(const Rollback& a) const {
+    return {{fmt::format("{} rollout undo {} --to-revision={}", in(a.deployment), word_for(a.deployment), a.revision)}};
+  }
+  Spelling operator()(const Restart& a) const {
+    return {{fmt::format("{} rollout restart {}", in(a.workload), word_for(a.workload))}};
+  }
+  Spelling operator()(const AwaitRollout& a) const { return {{status(a.workload, "15m")}}; }
+
+  Spelling operator()(const AwaitChange& a) const {
     return {
-        fmt::format("for i in $(seq 600); do {} get {} --ignore-not-found -o jsonpath='{{.spec.nodeName}}' | "
-                    "grep -qvFx -e {} && break; sleep 1; done",
-                    in(step.pod), shell_word(step.pod.str()), shell_word(step.left))};
+        {fmt::format("for i in $(seq 600); do {} get {} --ignore-not-found -o jsonpath='{{{}}}' | grep -qvFx -e {} && "
+                     "break; sleep 1; done",
+                     in(a.object), word_for(a.object),
+                     a.object.kind == Kind::pod ? ".spec.nodeName" : ".status.updateRevision", shell_word(a.from))}};
   }
 
-  Commands operator()(const WakeControllerStep& step) const {
-    return {fmt::format("{} annotate {} --overwrite why-pending/retry={}", in(step.object),
-                        shell_word(step.object.str()), step.stamp)};
+  Spelling operator()(const Nudge& a) const {
+    return {
+        {fmt::format("{} annotate {} --overwrite why-pending/retry={}", in(a.object), word_for(a.object), a.stamp)}};
   }
+
   // The pause is separate because `rollout status` fails at once when the progress deadline has passed.
-  Commands operator()(const NudgeLoopStep& step) const {
-    std::string nudges = step.controller ? (*this)(*step.controller)[0] + "-$i; " : "";
-    if (!step.unscheduled.empty()) {
-      nudges += fmt::format("{} delete pod -l {} --field-selector spec.nodeName=; ", in(step.workload),
-                            shell_word(step.unscheduled));
-    }
-    return {fmt::format("for i in $(seq 200); do {} && break; {}sleep 1; done", status(step.workload, "2s"), nudges)};
+  Spelling operator()(const NudgeLoop& a) const {
+    std::string nudges = a.maker ? (*this)(*a.maker).commands[0] + "-$i; " : "";
+    if (!a.unscheduled.empty())
+      nudges += fmt::format("{} delete pod -l {} --field-selector spec.nodeName=; ", in(a.workload),
+                            shell_word(a.unscheduled));
+    return {{fmt::format("for i in $(seq 200); do {} && break; {}sleep 1; done", status(a.workload, "2s"), nudges)}};
   }
 
  private:
   std::string in(const ObjectRef& object) const {
     return object.ns.empty() ? kubectl_ : fmt::format("{} -n {}", kubectl_, shell_word(object.ns));
   }
-  static std::string node(Symbol name) {
-    return shell_word(name.view().starts_with('-') ? fmt::format("node/{}", name) : name.str());
+
+  // A custom kind is given with its group, as several operators may have one of that name.
+  static std::string word_for(const ObjectRef& object) {
+    const std::size_t dot = object.custom.view().find('.');
+    std::string word = object.str();
+    if (dot != std::string_view::npos) word.insert(word.find('/'), object.custom.view().substr(dot));
+    return shell_word(word);
   }
+
   std::string status(const ObjectRef& workload, std::string_view timeout) const {
-    return fmt::format("{} rollout status {} --timeout={}", in(workload), shell_word(workload.str()), timeout);
+    return fmt::format("{} rollout status {} --timeout={}", in(workload), word_for(workload), timeout);
+  }
+
+  std::string deletion(const std::vector<ObjectRef>& objects, std::string_view flags) const {
+    std::string command = in(objects[0]) + " delete";
+    for (const ObjectRef& object : objects) command += " " + word_for(object);
+    return fmt::format("{}{} --ignore-not-found", command, flags);
+  }
+
+  Spelling by_cloud(const std::optional<CloudCommand>& command) const {
+    return command ? Spelling{{}, {spell_cloud_command(*command, context_, user_)}} : Spelling{};
+  }
+
+  // `replace --force` deletes before it validates, hence the copy. It may hold secrets, and gets its name only once
+  // it is whole.
+  Spelling recreation(const ObjectRef& object, const Patch& operations) const {
+    std::string copy = fmt::format("{}_{}_{}.backup.json", info(object.kind).short_name, object.ns, object.name);
+    std::ranges::replace_if(
+        copy, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '.' && c != '_'; }, '-');
+    const std::string save = fmt::format("(umask 077; f={}; {} get {} -o json > $f.new && mv $f.new $f)", copy,
+                                         in(object), word_for(object));
+    if (operations.empty()) return {{save, fmt::format("{} replace --force -f {}", in(object), copy)}};
+    return {{save, fmt::format("{0} patch --local -f {1} {2} -o json | {0} replace --force -f -", in(object), copy,
+                               patch_arguments(operations))}};
+  }
+
+  Spelling patch(const ObjectRef& object, const Patch& operations, PatchWay way, const ObjectRef& editor) const {
+    Spelling spelling;
+    if (way == PatchWay::recreate) return recreation(object, operations);
+    if (way == PatchWay::in_file || way == PatchWay::by_hand) {
+      for (const std::string& edit : edits_in_words(operations)) {
+        const std::string comment = fmt::format("# in {} of the file: {}", object.str(), edit);
+        if (way == PatchWay::in_file)
+          spelling.commands.push_back(replaced(replaced(comment, "\n", "\\n"), "\r", "\\r"));
+        if (way == PatchWay::by_hand)
+          spelling.manual.push_back(fmt::format("in the {} {}, make the change that would {}", editor.kind_name(),
+                                                editor.name.empty() ? "that owns it" : editor.name.view(), edit));
+      }
+      return spelling;
+    }
+    if (const std::optional<OwnVerb> own = way == PatchWay::in_place ? own_verb(object, operations) : std::nullopt) {
+      std::string command = fmt::format("{} {} {}", in(object), own->verb, word_for(object));
+      for (const std::string& word : own->words) command += " " + shell_word(word);
+      return {{command}};
+    }
+    const std::string_view subresource =
+        way == PatchWay::resize ? " --subresource=resize" : (way == PatchWay::status ? " --subresource=status" : "");
+    return {{fmt::format("{} patch {}{} {}", in(object), word_for(object), subresource, patch_arguments(operations))}};
   }
 
   std::string kubectl_ = "kubectl";
+  std::string_view context_;
+  std::string_view user_;
 };
 
 }  // namespace
@@ -166,22 +169,22 @@ std::string shell_word(std::string_view text) {
                                                               : fmt::format("'{}'", replaced(text, "'", R"('\'')"));
 }
 
-std::string json_patch(const Patch& patch) {
-  std::vector<std::string> operations;
-  for (const PatchOperation& each : patch) {
-    operations.push_back(fmt::format(R"({{"op":"{}","path":{}{}{}}})", each.op, json_string(pointer_to(each.path)),
-                                     each.value.empty() ? "" : ",\"value\":", each.value));
-  }
-  return fmt::format("[{}]", fmt::join(operations, ","));
-}
-
 std::vector<std::string> commands_of(const Fix& fix, const std::vector<std::string>& flags) {
-  const Speller speller(flags);
+  const Speller speller(flags, "", "");
   std::vector<std::string> commands;
-  for (const Step& step : fix.steps) {
-    for (std::string& command : std::visit(speller, step)) commands.push_back(std::move(command));
+  for (const Action& action : fix.script) {
+    for (std::string& command : std::visit(speller, action).commands) commands.push_back(std::move(command));
   }
   return commands;
+}
+
+std::vector<std::string> manual_steps_of(const Fix& fix, std::string_view context, std::string_view user) {
+  const Speller speller({}, context, user);
+  std::vector<std::string> steps = fix.manual;
+  for (const Action& action : fix.script) {
+    for (std::string& step : std::visit(speller, action).manual) steps.push_back(std::move(step));
+  }
+  return steps;
 }
 
 std::vector<std::string> folded_command(std::string_view command, std::size_t width) {

@@ -11,8 +11,9 @@ namespace why {
 // in a file is a shell comment, so that pasting it does nothing.
 std::vector<std::string> commands_of(const Fix& fix, const std::vector<std::string>& flags);
 
-// A patch as the JSON of RFC 6902.
-std::string json_patch(const Patch& patch);
+// What kubectl cannot do, and is to be done first: a cloud's command, or words for a person. `context` and `user` are
+// the kubeconfig's names, which may reveal the cluster's.
+std::vector<std::string> manual_steps_of(const Fix& fix, std::string_view context, std::string_view user);
 
 // `text` as one word of a POSIX shell.
 std::string shell_word(std::string_view text);

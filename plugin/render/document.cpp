@@ -7,8 +7,10 @@
 #include "explain/fixes/nearness.h"
 #include "explain/scheduler/reasons.h"
 #include "explain/workloads/owners/ownership.h"
+#include "plugin/render/autoscaler_document.h"
 #include "plugin/render/commands.h"
 #include "plugin/render/notes.h"
+#include "plugin/render/patch_text.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
 
@@ -47,11 +49,13 @@ Json blocker_json(Json plugin, const std::string& reason, const Phrase& phrase) 
 
 Json obstacle_json(const Obstacle& obstacle, const WhatIf& world) {
   const Phrase phrase = phrase_of(obstacle, world);
-  static constexpr auto sources = std::to_array<std::string_view>(
-      {"Admission", "Kubelet", "Kubelet", "PodDisruptionBudget", "PodDisruptionBudget", "Drain", "Controller"});
+  static constexpr auto sources =
+      std::to_array<std::string_view>({"Admission", "Kubelet", "Kubelet", "PodDisruptionBudget", "PodDisruptionBudget",
+                                       "Drain", "Drain", "VolumeBinding", "Controller", "Kueue", "Controller"});
   static_assert(sources.size() == std::variant_size_v<Obstacle>);
   const auto* fault = std::get_if<StartupFault>(&obstacle);
-  return blocker_json(sources.at(obstacle.index()),
+  const auto* refusal = std::get_if<Refusal>(&obstacle);
+  return blocker_json(refusal != nullptr && refusal->is_recorded ? "Controller" : sources.at(obstacle.index()),
                       fault != nullptr && !fault->reason.empty() ? fault->reason.str() : phrase.label, phrase);
 }
 
@@ -71,7 +75,9 @@ class DocumentWriter {
                                   })},
             {"pods", array_of(report_.pods, [&](const PodReport& each) { return pod(each); })},
             {"workloads", array_of(report_.workloads, [&](const WorkloadReport& each) { return workload(each); })},
-            {"drains", array_of(report_.drains, [&](const DrainReport& each) { return drain(each); })}};
+            {"drains", array_of(report_.drains, [&](const DrainReport& each) { return drain(each); })},
+            {"findings", array_of(report_.findings, [&](const Finding& each) { return finding(each); })},
+            {"losses", array_of(report_.losses, [&](const LossReport& each) { return loss(each); })}};
   }
 
  private:
@@ -137,7 +143,7 @@ class DocumentWriter {
     if (is_placed) fate = each.replacement_preempts ? "preempts" : "fits";
     return {{"pod", full_name(each.pod->meta)},
             {"replacement", fate},
-            {"node", is_placed ? Json(each.replacement->spec.node_name.view()) : Json()}};
+            {"node", !each.new_node().empty() ? Json(each.new_node().view()) : Json()}};
   }
 
   static Json preemption(const PodReport& entry) {
@@ -151,24 +157,32 @@ class DocumentWriter {
 
   Json fix(const Fix& each) const {
     Json edits = Json::array();
-    for (const Step& step : each.steps) {
-      const auto* patch = std::get_if<PatchStep>(&step);
-      if (patch == nullptr || patch->how != PatchStep::How::in_file) continue;
-      edits.push_back({{"kind", info(patch->object.kind).name},
-                       {"namespace", patch->object.ns.view()},
-                       {"name", patch->object.name.view()},
-                       {"patch", Json::parse(json_patch(patch->patch))}});
+    const auto note_edit = [&](const ObjectRef& object, const Patch& patch, PatchWay way) {
+      if (way != PatchWay::in_file) return;
+      edits.push_back({{"kind", object.kind_name()},
+                       {"namespace", object.ns.view()},
+                       {"name", object.name.view()},
+                       {"patch", Json::parse(json_patch(patch))}});
+    };
+    for (const Action& action : each.script) {
+      if (const auto* patch = std::get_if<PatchObject>(&action)) note_edit(patch->object, patch->patch, patch->way);
+      if (const auto* patch = std::get_if<PatchPod>(&action)) note_edit(patch->pod, patch->patch, patch->way);
     }
-    return {{"kind", each.parts.empty() ? each.kind : each.parts[0]},
-            {"kinds", each.parts.empty() ? std::vector{each.kind} : each.parts},
+    std::vector<std::string> assumptions;
+    for (const Caveat& caveat : each.caveats) assumptions.push_back(describe(caveat));
+    std::erase(assumptions, "");
+    assumptions.insert(assumptions.end(), each.assumptions.begin(), each.assumptions.end());
+    return {{"kind", each.kinds[0]},
+            {"kinds", each.kinds},
             {"summary", summary_of(each)},
             {"tradeoff", each.tradeoff},
             {"risk", name_of(each.risk)},
             {"goal", name_of(each.goal)},
-            {"proven", each.proven},
-            {"assumptions", each.assumptions},
+            {"proven", each.proven()},
+            {"assumptions", assumptions},
             {"fewestReady", or_null(each.fewest_ready)},
             {"commands", commands_of(each, origin_.kubectl_flags)},
+            {"manual", manual_steps_of(each, origin_.context, "")},
             {"edits", std::move(edits)},
             {"newNodes", array_of(each.new_nodes, [](const Node& node) { return Json::parse(object_to_json(node)); })},
             {"unlocks", array_of(each.unlocks, [](Symbol name) { return name.view(); })}};
@@ -212,7 +226,8 @@ class DocumentWriter {
          {"nodes", std::move(listed_nodes)},
          {"nodesOmitted", omitted},
          {"bestNodes", array_of(entry.decision.best_nodes, [](const Node* node) { return node->meta.name.view(); })},
-         {"preemption", preemption(entry)}},
+         {"preemption", preemption(entry)},
+         {"autoscaler", autoscaler_json(entry.autoscaler, entry)}},
         entry.remedies);
   }
 
@@ -236,7 +251,7 @@ class DocumentWriter {
       return Json{{"desired", each.desired}, {"updated", each.updated}, {"ready", each.ready}};
     };
     const std::string cause = summary_of(entry, report_);
-    return with_remedies({{"kind", info(entry.ref.kind).name},
+    return with_remedies({{"kind", entry.ref.kind_name()},
                           {"namespace", entry.ref.ns.view()},
                           {"name", entry.ref.name.view()},
                           {"verdict", name_of(entry.verdict)},
@@ -249,12 +264,49 @@ class DocumentWriter {
                          entry.remedies);
   }
 
+  static Json names(const std::vector<Symbol>& all) {
+    return array_of(all, [](Symbol name) { return name.view(); });
+  }
+
+  Json finding(const Finding& entry) const {
+    return with_remedies(
+        {{"kind", name_of(entry.kind)},
+         {"summary", summary_of(entry, report_)},
+         {"nodes", names(entry.nodes)},
+         {"affects",
+          array_of(entry.affects, [](const ObjectRef& ref) { return fmt::format("{}/{}", ref.ns, ref.str()); })}},
+        entry.remedies);
+  }
+
+  Json loss(const LossReport& entry) const {
+    const auto casualty = [&](const Casualty& each) {
+      return Json{{"kind", each.ref.kind_name()}, {"namespace", each.ref.ns.view()},
+                  {"name", each.ref.name.view()}, {"ready", each.ready},
+                  {"desired", each.desired},      {"cause", root_cause_of(each, entry)}};
+    };
+    return with_remedies({{"selector", entry.selector},
+                          {"nodes", names(entry.nodes)},
+                          {"stuck", or_null(entry.stuck)},
+                          {"summary", summary_of(entry, report_)},
+                          {"workloads", array_of(entry.casualties, casualty)}},
+                         entry.remedies);
+  }
+
+  static Json upgrade(const DrainReport& entry) {
+    if (!entry.upgrade) return nullptr;
+    const Symbol stop = entry.forecast.stops_at;
+    return {{"surge", entry.upgrade->surge},
+            {"order", names(entry.upgrade->order)},
+            {"stopsAt", stop.empty() ? Json() : Json(stop.view())}};
+  }
+
   Json drain(const DrainReport& entry) const {
     return with_remedies({{"nodes", array_of(entry.nodes, [](Symbol name) { return name.view(); })},
                           {"verdict", name_of(entry.verdict)},
                           {"stuck", or_null(entry.stuck)},
                           {"summary", summary_of(entry, report_)},
                           {"pods", pod_names(entry.pods)},
+                          {"upgrade", upgrade(entry)},
                           {"moves", array_of(entry.forecast.displaced, move)},
                           {"blockers", obstacles(entry.forecast)}},
                          entry.remedies);

@@ -17,7 +17,8 @@ std::vector<const Pod*> pods_held_by(const Obstacle& obstacle) {
   return std::visit(Overloaded{
                         [](const BudgetExhausted& e) { return e.pods; },
                         [](const Refusal&) { return std::vector<const Pod*>(); },
-                        [](const ControllerFailure&) { return std::vector<const Pod*>(); },
+                        [](const RecordedTrouble&) { return std::vector<const Pod*>(); },
+                        [](const NotAdmitted&) { return std::vector<const Pod*>(); },
                         [](const auto& e) { return std::vector{e.pod}; },
                     },
                     obstacle);
@@ -28,10 +29,10 @@ std::string fate_in_drain(const Displacement& each) {
   if (!each.is_replaced) {
     fate = "is gone for good";
   } else if (each.runs_again()) {
-    const Symbol node = each.replacement->spec.node_name;
+    const Symbol node = each.new_node();
     fate = fmt::format("{} to {}", node == each.pod->spec.node_name ? "comes back" : "moves", node);
   }
-  return each.cause == Displacement::Cause::preempted ? "is preempted, and " + fate : fate;
+  return each.cause == Disruption::preempted ? "is preempted, and " + fate : fate;
 }
 
 // The worst first: those that cannot leave, then those that do not run again.

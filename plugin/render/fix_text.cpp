@@ -5,10 +5,13 @@
 namespace why {
 
 void write_fix(Page& page, const Origin& origin, const Fix& fix, std::string_view lead) {
-  const bool has_caveat = !fix.proven && !fix.assumptions.empty();
-  const std::string caveat = has_caveat ? fmt::format(" Not proven: it assumes that {}.", fix.assumptions[0]) : "";
+  const bool has_caveat = !fix.caveats.empty() && !describe(*fix.caveats.begin()).empty();
+  const std::string caveat =
+      has_caveat ? fmt::format(" Not proven: it assumes that {}.", describe(*fix.caveats.begin())) : "";
   page.write((fix.risk == Risk::high ? "RISKY: " : "") + summary_of(fix), Page::Style::bold, lead);
   page.write(fix.tradeoff + caveat, Page::Style::plain, std::string(lead.size(), ' '));
+  for (const std::string& step : manual_steps_of(fix, origin.context, ""))
+    page.write(step, Page::Style::command, std::string(lead.size() + 2, ' '));
   for (const std::string& command : commands_of(fix, origin.kubectl_flags)) page.command(command, lead.size() + 2);
 }
 
@@ -16,7 +19,7 @@ void write_remedies(Page& page, const Origin& origin, Time now, const Remedies& 
                     std::optional<std::size_t> last_line) {
   std::span<const Fix> fixes = remedies.fixes;
   std::string_view title = std::ranges::any_of(fixes, &Fix::proven) ? "Fixes" : "What may help";
-  if (!fixes.empty() && fixes.back().kind == "advice") {
+  if (!fixes.empty() && fixes.back().is_advice()) {
     page.write(fmt::format("Advice, not simulated: {}.", fixes.back().summary), Page::Style::bold);
     fixes = fixes.first(fixes.size() - 1);
     title = "Last resorts";

@@ -6,9 +6,9 @@
 #include "explain/model/text.h"
 #include "explain/scheduler/plugins/plugins.h"
 #include "explain/scheduler/plugins/volume_matching.h"
-#include "explain/triage/autoscalers.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
+#include "plugin/render/autoscaler_phrases.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/request_notes.h"
 #include "plugin/render/summaries.h"
@@ -137,19 +137,16 @@ void add_event_notes(const PodReport& entry, std::vector<std::string>& notes) {
   const auto age = [&](const Event& event) {
     return show_duration(cluster.observed_at.seconds - event.last_seen().seconds);
   };
-  const AutoscalerWord word = autoscaler_word(cluster, *entry.pod);
-  if (word.event != nullptr && !entry.pod->is_bound()) {
-    std::string_view outlook = word.is_adding_a_node ? "Waiting should do." : "Waiting will not do.";
-    if (word.is_struggling) outlook = "No node has come of it, so its launches may be failing.";
-    notes.push_back(fmt::format("{}, {} ago: \"{}\" {}", word.name, age(*word.event), word.event->message, outlook));
-  }
+  if (entry.autoscaler)
+    notes.push_back(
+        fmt::format("{} {}", autoscaler_title(entry.autoscaler->name), autoscaler_line(*entry.autoscaler, entry)));
   // Where we have no account of our own, the latest events are the best there is.
   using Verdict = PodReport::Verdict;
   if (entry.verdict != Verdict::starting && entry.verdict != Verdict::unknown && entry.verdict != Verdict::fits) return;
   int shown = 0;
   for (const Event* event : events_about(cluster, Kind::pod, entry.pod->meta)) {
     const bool repeats = entry.recorded != nullptr && event->message == entry.recorded->message;
-    if (event == word.event || repeats || event->reason == "Scheduled" || ++shown > 3) continue;
+    if (autoscaler_behind(*event) || repeats || event->reason == "Scheduled" || ++shown > 3) continue;
     notes.push_back(fmt::format("Event, {} ago: {}: {}", age(*event), event->reason, event->message));
   }
   for (const Volume& volume : entry.verdict == Verdict::fits ? entry.pod->spec.volumes : std::vector<Volume>()) {

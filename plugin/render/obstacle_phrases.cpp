@@ -1,6 +1,10 @@
+#include "explain/autoscalers/pools.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "explain/workloads/budgets.h"
 #include "explain/workloads/health.h"
+#include "explain/workloads/owners/operators.h"
+#include "explain/workloads/owners/ownership.h"
 #include "plugin/render/phrases.h"
 
 namespace why {
@@ -26,6 +30,12 @@ Phrase fault_phrase(const StartupFault& e, const WhatIf& world) {
                 fmt::format("{} lacks a ConfigMap, a Secret or a setting that it needs", container)};
       case What::crash: return {"container keeps failing", fmt::format("{} keeps failing", container)};
       case What::volume:
+        if (e.holder != nullptr) {
+          return {"volume held by another pod",
+                  fmt::format("its ReadWriteOnce volume cannot be attached while {} holds it on {}",
+                              is_simulated(*e.holder) ? "another of its pods" : e.holder->meta.name.view(),
+                              e.holder->spec.node_name)};
+        }
         return {"volume does not mount", fmt::format("a volume cannot be attached or mounted on {}", node)};
       case What::sandbox:
         return {"no sandbox or network", fmt::format("{} cannot set up its sandbox or network", node)};
@@ -66,13 +76,34 @@ Phrase budget_phrase(const BudgetExhausted& e) {
           : fmt::format("minAvailable: {}", budget.spec.min_available.value_or(IntOrString{}).str());
   std::string detail =
       fmt::format("{} ({}) needs {} and has {}", name, rule, counted(count.desired, "ready pod"), count.healthy);
-  if (!count.countable) {
+  const Condition* failure = failed_sync(budget);
+  const std::string its_words = failure != nullptr ? fmt::format(" (SyncFailed: {})", failure->message) : "";
+  if (count.uncountable_pod != nullptr) {
+    const OwnerReference& owner = *count.uncountable_pod->meta.controller();
+    detail = fmt::format(
+        "{} ({}) can never allow an eviction: its selector also matches {}, whose {} {} no number of replicas to "
+        "count{}",
+        name, rule, count.uncountable_pod->meta.name, owner.kind,
+        owner.kind == "Job" || owner.kind == "DaemonSet" ? "has" : "is gone, leaving", its_words);
+  } else if (failure != nullptr) {
+    detail =
+        fmt::format("{} ({}) allows no eviction, as its controller cannot count its pods{}", name, rule, its_words);
+  } else if (count.by_status) {
+    detail = fmt::format(
+        "{} ({}) allows no eviction: its status {}, though by our count it would allow one", name, rule,
+        budget.status.observed_generation < budget.meta.generation ? "is of an older generation" : "says so");
+  } else if (!count.countable) {
     detail = fmt::format(
         "{} ({}) can never allow an eviction: its pods have no owner with a number of replicas to count from", name,
         rule);
   } else if (count.desired >= count.expected) {
     detail = fmt::format("{} ({}) can never allow an eviction: it needs {}, and there are only {}", name, rule,
                          counted(count.desired, "ready pod"), count.expected);
+  }
+  if (const std::optional<Overseer> owner = overseer_of(budget)) {
+    detail += fmt::format("; {} keeps that budget", owner->str());
+    if (owner->known != nullptr && !owner->known->on_cordon.empty())
+      detail += fmt::format(". {}", owner->known->on_cordon.substr(0, owner->known->on_cordon.size() - 1));
   }
   std::vector<std::string> pods;
   for (const Pod* pod : e.pods) pods.push_back(full_name(pod->meta));
@@ -93,10 +124,96 @@ Phrase terminating_phrase(const Pod& pod, const WhatIf& world) {
     cause = fmt::format("held by the finalizer {}", fmt::join(*pod.meta.finalizers, ", "));
   if (state != nullptr && state->node->is_down())
     cause = fmt::format("on {}, whose kubelet is not there to stop it", state->name());
+  const auto has_claim = [&](const Volume& volume) { return !pod.claim_of(volume).empty(); };
+  const bool is_in_dead_zone = state != nullptr && state->node->is_down() &&
+                               std::ranges::any_of(pod.spec.volumes, has_claim) &&
+                               dead_zones(world).contains(zone_of(*state->node));
   return {"terminating",
-          "does not finish terminating",
+          is_in_dead_zone ? "a volume is in the dead zone" : "does not finish terminating",
           fmt::format("{} does not finish terminating: it is {}", full_name(pod.meta), cause),
           {{"pod", full_name(pod.meta)}}};
+}
+
+Phrase refusal_phrase(const Refusal& e) {
+  using Cause = Refusal::Cause;
+  std::string label = e.by.name.empty() ? "refused by the API server" : fmt::format("refused by {}", e.by.str());
+  if (e.cause == Cause::pod_security) label = fmt::format("refused by Pod Security ({})", e.subject);
+  if (e.cause == Cause::policy) label = fmt::format("refused by {}", e.subject);
+  if (e.cause == Cause::webhook_down) label = fmt::format("webhook {} does not answer", e.subject);
+  if (e.cause == Cause::missing_service_account) label = fmt::format("no service account {}", e.subject);
+  if (e.is_recorded) {
+    return {"controller-failure",
+            label,
+            fmt::format("its controller reports FailedCreate: {}", e.message),
+            {{"reason", std::string("FailedCreate")}, {"message", e.message}}};
+  }
+  return {"refusal",
+          label,
+          fmt::format("the API server refuses to create it: {}", e.message),
+          {{"kind", std::string(e.by.kind_name())}, {"name", e.by.name.str()}, {"message", e.message}}};
+}
+
+Phrase binding_phrase(const AwaitsBinding& e, const WhatIf& world) {
+  const std::string chosen = e.node.empty() ? "it" : fmt::format("the scheduler chose {} for it, and it", e.node);
+  if (e.claim == nullptr) {
+    return {"awaits-binding",
+            "waits for its devices",
+            fmt::format("{} waits for the devices of the ResourceClaim {} to be ready", chosen, e.provider),
+            {{"claim", e.provider.str()}, {"node", e.node.str()}}};
+  }
+  const std::string warning =
+      e.warning == nullptr
+          ? ""
+          : fmt::format(" ({}, {} ago: {})", e.warning->reason,
+                        show_duration(world.now().seconds - e.warning->last_seen().seconds), e.warning->message);
+  const std::string_view state =
+      e.warning != nullptr ? "fails to provision" : (e.is_overdue ? "has not provisioned" : "is provisioning");
+  return {"awaits-binding",
+          fmt::format("claim {} is not provisioned", e.claim->meta.name),
+          fmt::format("{} waits for the claim {}, which {} {}{}", chosen, e.claim->meta.name,
+                      e.provider.empty() ? "its provisioner" : e.provider.view(), state, warning),
+          {{"claim", e.claim->meta.name.str()}, {"node", e.node.str()}, {"provisioner", e.provider.str()}}};
+}
+
+Phrase queue_phrase(const NotAdmitted& e) {
+  const std::string queue = e.queue != nullptr ? fmt::format("the ClusterQueue {}", e.queue->meta.name)
+                                               : fmt::format("the queue {}", e.local_queue);
+  std::string cause = fmt::format("it waits in {}", queue);
+  if (!e.resource.empty()) cause = fmt::format("{} has too little {} in flavor {}", queue, e.resource, e.flavor);
+  if (e.is_uncovered) cause = fmt::format("{} does not cover {}, so it never will", queue, e.resource);
+  return {"not-admitted",
+          "not admitted by Kueue",
+          fmt::format("Kueue has not admitted it: {}{}", cause,
+                      e.message.empty() ? "" : fmt::format(" (\"{}\")", e.message)),
+          {{"localQueue", e.local_queue.str()},
+           {"clusterQueue", e.queue != nullptr ? e.queue->meta.name.str() : ""},
+           {"resource", e.resource.str()},
+           {"flavor", e.flavor.str()},
+           {"message", e.message.str()}}};
+}
+
+Phrase job_phrase(const JobFails& e) {
+  const std::string why = e.backoff_limit
+                              ? fmt::format("that counts as a failure, and its backoffLimit is {}", *e.backoff_limit)
+                              : "its podFailurePolicy says so";
+  return {"job-fails",
+          "fails its Job",
+          fmt::format("{} fails for good when it loses {}: {}", e.job.str(),
+                      is_simulated(*e.pod) ? "a pod" : e.pod->meta.name.view(), why),
+          {{"job", fmt::format("{}/{}", e.job.ns, e.job.name)}}};
+}
+
+Phrase record_phrase(const RecordedTrouble& e, const WhatIf& world) {
+  const std::string age =
+      e.seen.is_set() ? fmt::format(" ({} ago)", show_duration(world.now().seconds - e.seen.seconds)) : "";
+  const bool is_ours = e.reason == "VolumeMismatch" && !e.seen.is_set();
+  const bool is_final = e.object.kind == Kind::job || e.reason == "Degraded";
+  return {"controller-failure",
+          fmt::format("{} {}", is_ours ? "claim:" : "reports", e.reason),
+          is_ours ? fmt::format("{} cannot bind: {}", e.object.str(), e.message)
+                  : fmt::format("{} reports {}{}: \"{}\"{}", e.object.str(), e.reason, age, e.message,
+                                is_final ? "" : ", which we could not reproduce"),
+          {{"object", e.object.str()}, {"reason", e.reason.str()}, {"message", e.message.str()}}};
 }
 
 }  // namespace
@@ -104,13 +221,7 @@ Phrase terminating_phrase(const Pod& pod, const WhatIf& world) {
 Phrase phrase_of(const Obstacle& obstacle, const WhatIf& world) {
   return std::visit(
       Overloaded{
-          [](const Refusal& e) {
-            return Phrase{
-                "refusal",
-                fmt::format("refused by {}", e.by.str()),
-                fmt::format("the API server refuses to create it: {}", e.message),
-                {{"kind", std::string(info(e.by.kind).name)}, {"name", e.by.name.str()}, {"message", e.message}}};
-          },
+          [](const Refusal& e) { return refusal_phrase(e); },
           [&](const StartupFault& e) { return fault_phrase(e, world); },
           [&](const StuckTerminating& e) { return terminating_phrase(*e.pod, world); },
           [](const BudgetExhausted& e) { return budget_phrase(e); },
@@ -132,12 +243,17 @@ Phrase phrase_of(const Obstacle& obstacle, const WhatIf& world) {
                     full_name(e.pod->meta)),
                 {{"pod", full_name(e.pod->meta)}}};
           },
-          [](const ControllerFailure& e) {
-            return Phrase{"controller-failure",
-                          fmt::format("controller reports {}", e.reason),
-                          fmt::format("its controller reports {}: {}", e.reason, e.message),
-                          {{"reason", e.reason.str()}, {"message", e.message.str()}}};
+          [](const OrphanedDaemonPod& e) {
+            return Phrase{"unmanaged-pod",
+                          "its DaemonSet is gone",
+                          fmt::format("kubectl finds no DaemonSet for {}, so the drain evicts nothing without --force",
+                                      full_name(e.pod->meta)),
+                          {{"pod", full_name(e.pod->meta)}}};
           },
+          [&](const AwaitsBinding& e) { return binding_phrase(e, world); },
+          [](const JobFails& e) { return job_phrase(e); },
+          [](const NotAdmitted& e) { return queue_phrase(e); },
+          [&](const RecordedTrouble& e) { return record_phrase(e, world); },
       },
       obstacle);
 }

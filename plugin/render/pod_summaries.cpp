@@ -179,7 +179,7 @@ std::string headline_of(const PodReport& entry) {
   if (entry.verdict == Verdict::starting)
     return fmt::format("{}: it has a node, {}, {}.", state, pod.spec.node_name,
                        entry.stuck == true ? "but cannot start" : "and is starting");
-  if (entry.verdict == Verdict::fits && entry.stuck == true)
+  if (entry.verdict == Verdict::fits && entry.stuck == true && !entry.obstacle)
     return state + ": the scheduler last found no node, though one fits now.";
   const std::vector<Fix>& fixes = entry.remedies.fixes;
   if (!fixes.empty() && fixes[0].harm == Harm::none) return state + ", but waiting should do.";
@@ -191,9 +191,9 @@ std::string summary_of(const PodReport& entry) {
   const Symbol scheduler = entry.pod->spec.scheduler_name;
   switch (entry.verdict) {
     case Verdict::unschedulable:
-    case Verdict::gated: return why_no_node(entry);
+    case Verdict::gated: return obstacle.empty() ? why_no_node(entry) : obstacle;
     case Verdict::preempts: return where_it_goes(entry, "It") + (obstacle.empty() ? "" : " " + obstacle);
-    case Verdict::fits: return where_it_goes(entry, "It");
+    case Verdict::fits: return obstacle.empty() ? where_it_goes(entry, "It") : obstacle;
     case Verdict::no_scheduler:
       if (scheduler == names::default_scheduler)
         return "No scheduler has touched it since it was created: check that kube-scheduler is running.";

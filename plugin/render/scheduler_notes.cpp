@@ -13,8 +13,7 @@ std::string fate_of(const Displacement& each) {
   if (!each.is_replaced) return "has no controller, and is gone for good";
   if (each.replacement == nullptr) return "is not replaced";
   if (!each.replacement->is_bound()) return "is replaced by a pod that stays Pending";
-  return fmt::format("{} on {}", each.replacement_preempts ? "preempts in turn" : "runs again",
-                     each.replacement->spec.node_name);
+  return fmt::format("{} on {}", each.replacement_preempts ? "preempts in turn" : "runs again", each.new_node());
 }
 
 std::string why_no_preemption(const PodReport& entry) {

@@ -12,6 +12,7 @@ std::string_view name_of(WorkloadReport::Verdict verdict);
 std::string_view name_of(DrainReport::Verdict verdict);
 std::string_view name_of(Risk risk);
 std::string_view name_of(Goal goal);
+std::string_view name_of(Finding::Kind kind);
 
 // What state the pod is in, and then why.
 std::string headline_of(const PodReport& entry);
@@ -25,6 +26,12 @@ std::string summary_of(const Fix& fix);
 std::string headline_of(const WorkloadReport& entry);
 std::string summary_of(const WorkloadReport& entry, const Report& report);
 std::string summary_of(const DrainReport& entry, const Report& report);
+std::string summary_of(const Finding& finding, const Report& report);
+std::string summary_of(const LossReport& loss, const Report& report);
+// A few words on why it ends short.
+std::string root_cause_of(const Casualty& casualty, const LossReport& loss);
+// Whom a forecast preempts and what an autoscaler adds, as sentences; empty if neither.
+std::string side_effects_of(const Forecast& outlook);
 
 // What is missing for a verdict, and how to supply it.
 std::string doubts_text(const Doubts& doubts, const Cluster& cluster);

@@ -10,7 +10,7 @@ namespace {
 struct Item {
   std::string name;
   std::string summary;
-  int pods = 0;
+  std::int64_t pods = 0;
   const Remedies* remedies = nullptr;
 };
 
@@ -51,7 +51,7 @@ void write_survey(Page& page, const Report& report, const Origin& origin) {
   int total = 0;
   for (auto [cause, items] : by_cause) {
     int pods = 0;
-    for (const Item& item : items) pods += std::max(item.pods, 1);
+    for (const Item& item : items) pods += static_cast<int>(std::max<std::int64_t>(item.pods, 1));
     std::stable_sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.pods > b.pods; });
     causes.emplace_back(pods, cause, std::move(items));
     total += pods;

@@ -30,6 +30,13 @@ class TextWriter {
       : report_(report), origin_(origin), page_(terminal), wide_(wide) {}
 
   std::string whole() {
+    for (const Finding& finding : report_.findings) page_.write(summary_of(finding, report_));
+    for (const LossReport& loss : report_.losses) {
+      begin(summary_of(loss, report_), loss.stuck);
+      for (const Casualty& each : loss.casualties)
+        page_.write(fmt::format("{} {}/{}: {}", each.ref.str(), each.ready, each.desired, root_cause_of(each, loss)));
+      remedies(loss.remedies, false, nullptr);
+    }
     if (report_.is_survey && !wide_) {
       write_survey(page_, report_, origin_);
       return page_.text();
@@ -95,7 +102,7 @@ class TextWriter {
 
   void remedies(const Remedies& all, bool is_expected, const PodReport* held) {
     page_.gap();
-    const auto settles_it = [](const Fix& each) { return each.proven || each.harm == Harm::none; };
+    const auto settles_it = [](const Fix& each) { return each.proven() || each.harm == Harm::none; };
     if (is_expected && std::ranges::none_of(all.fixes, settles_it)) {
       page_.write("No fix could be proven." + nearest_node(report_.on_node.empty() ? held : nullptr), Style::warning);
     }

@@ -1,15 +1,21 @@
-#include "explain/autoscalers/new_nodes.h"
+#include <unordered_set>
+#include <utility>
+#include "explain/autoscalers/node_source.h"
 #include "explain/fixes/proposal.h"
 #include "explain/model/display.h"
+#include "explain/model/names.h"
 #include "explain/model/taints.h"
 #include "explain/model/text.h"
+#include "explain/scheduler/attempt.h"
 #include "explain/scheduler/plugins/plugins.h"
+#include "explain/simulation/pod_classes.h"
+#include "explain/workloads/health.h"
 
 namespace why {
 namespace {
 
-constexpr std::size_t most_shapes = 12;
-constexpr int most_new_nodes = 500;
+constexpr std::size_t most_shapes = 24;
+constexpr std::int64_t most_new_nodes = 10'000;
 
 bool is_place_label(Symbol key) { return key.view().ends_with("zone") || key.view().ends_with("region"); }
 
@@ -45,100 +51,216 @@ StringMap labels_near_volumes(const NodeVerdict& verdict) {
   return labels;
 }
 
-// One node of each size and zone that the pod could use when empty. Those that need no other zone come first.
-std::vector<NodeShape> candidate_shapes(const StuckPod& stuck) {
-  const Amounts request = Amounts::of(total_request(stuck.pod, stuck.world.rules()));
-  std::vector<NodeShape> shapes;
-  std::set<std::tuple<Symbol, std::int64_t, std::int64_t, std::size_t, bool>> seen;
+// One node of each size, pool and zone: first those that the pod could use when empty, and of them first those that
+// need no other zone. None is in a dead zone, nor of a pool that only an autoscaler grows.
+std::vector<NodeTemplate> candidate_shapes(const StuckPod& stuck) {
+  const std::set<Symbol> dead = dead_zones(stuck.world);
+  const NodeSource autoscalers(stuck.world);
+  std::array<std::vector<NodeTemplate>, 3> tiers;
+  std::set<std::tuple<Symbol, Symbol, std::int64_t, std::int64_t, std::size_t, std::size_t>> seen;
+  const auto is_lasting = [](const Blocker& blocker) {
+    const auto* taint = blocker.as<UntoleratedTaint>();
+    const auto* shortage = blocker.as<Shortage>();
+    return blocker.plugin == Plugin::node_affinity ||
+           (shortage != nullptr && shortage->wanted > shortage->allocatable) ||
+           (taint != nullptr && ailment_of(*taint->taint).empty() && !marks_departure(*taint->taint));
+  };
   for (const NodeVerdict& verdict : stuck.nodes) {
-    const NodeState& state = *stuck.world.node(verdict.node->meta.name);
-    const auto is_lasting = [](const Blocker& blocker) {
-      const auto* taint = blocker.as<UntoleratedTaint>();
-      const auto* shortage = blocker.as<Shortage>();
-      return blocker.plugin == Plugin::node_affinity ||
-             (shortage != nullptr && shortage->wanted > shortage->allocatable) ||
-             (taint != nullptr && (marks_start_up(*taint->taint) ||
-                                   (ailment_of(*taint->taint).empty() && !marks_departure(*taint->taint))));
-    };
-    if (request.cpu > state.allocatable.cpu || std::ranges::any_of(verdict.blockers, is_lasting)) continue;
-    if (stuck.world.cluster().find<Node>({}, state.name()) == nullptr) continue;
-    StringMap labels = labels_near_volumes(verdict);
-    const Symbol zone =
-        labels.contains(names::zone) ? labels.get(names::zone) : state.node->meta.labels->get(names::zone);
-    if (seen.emplace(zone, state.allocatable.cpu, state.allocatable.memory >> 30, state.node->meta.labels.size(),
-                     labels.empty())
-            .second) {
-      shapes.push_back({state.name(), std::move(labels)});
+    const Node& node = *verdict.node;
+    const NodeState& state = *stuck.world.node(node.meta.name);
+    const auto rules_it_out = [](const Taint& taint) { return marks_start_up(taint) || marks_fargate(taint); };
+    const bool is_live = stuck.world.cluster().find<Node>({}, node.meta.name) != nullptr;
+    if ((!is_live && !stuck.scenario.surge) || std::ranges::any_of(node.spec.taints, rules_it_out) ||
+        autoscalers.manages(pool_of(node)))
+      continue;
+    const bool suits = std::ranges::none_of(verdict.blockers, is_lasting);
+    for (const StringMap& labels : {suits ? labels_near_volumes(verdict) : StringMap(), StringMap()}) {
+      const std::size_t tier = !suits || labels != labels_near_volumes(verdict) ? 2 : (labels.empty() ? 0 : 1);
+      const Symbol zone = labels.contains(names::zone) ? labels.get(names::zone) : zone_of(node);
+      if (dead.contains(zone) || tiers.at(tier).size() >= most_shapes / 2) continue;
+      if (!seen.emplace(zone, pool_of(node), state.allocatable.cpu, state.allocatable.memory >> 30,
+                        node.meta.labels.size(), tier)
+               .second)
+        continue;
+      tiers.at(tier).push_back(template_like(node, labels));
     }
   }
-  std::stable_partition(shapes.begin(), shapes.end(), [](const NodeShape& shape) { return shape.labels.empty(); });
-  shapes.resize(std::min(shapes.size(), most_shapes));
+  std::vector<NodeTemplate> shapes;
+  for (const auto& tier : tiers) shapes.insert(shapes.end(), tier.begin(), tier.end());
   return shapes;
 }
 
-Symbol zone_of(const WhatIf& world, const NodeShape& shape) {
-  for (const auto& [key, value] : shape.labels) {
-    if (key.view().ends_with("zone")) return value;
+// Packs the pods that wait into fresh nodes, first fit and largest first.
+class Packer {
+ public:
+  Packer(const StuckPod& stuck, const std::vector<NodeTemplate>& shapes) : stuck_(stuck), world_(stuck.world) {
+    for (const NodeTemplate& shape : shapes)
+      fresh_.push_back(add_node(world_, stuck.scheduler.behaviours(), shape).meta.name);
   }
-  return world.node(shape.like)->node->meta.labels->get(names::zone);
+
+  // The first shape that takes the pod, if any does.
+  std::optional<std::size_t> shape_for(const Pod& pod) const {
+    Attempt attempt(stuck_.scheduler.cycle_for(world_, pod));
+    const auto found = std::ranges::find_if(fresh_, [&](Symbol name) { return attempt.passes(*world_.node(name)); });
+    return found != fresh_.end() ? std::optional(static_cast<std::size_t>(found - fresh_.begin())) : std::nullopt;
+  }
+
+  // The shape of each node that is needed. Other Pending pods count if they could take that room first.
+  std::vector<std::size_t> pack() const {
+    std::vector<Demand> demands;
+    const std::unordered_set<const Pod*> own(stuck_.forecast.stranded.begin(), stuck_.forecast.stranded.end());
+    const Pod* last = nullptr;
+    for (const Pod* pod : world_.unbound_pods()) {
+      if (!own.contains(pod) && (pod->priority() < stuck_.pod.priority() || pod->is_controlled_by(Kind::daemon_set)))
+        continue;
+      if (last == nullptr || !have_same_needs(world_, *pod, *last)) demands.push_back({pod, shape_for(*pod)});
+      demands.back().count += pod == &stuck_.pod ? 1 + stuck_.forecast.unmade : 1;
+      demands.back().is_own = demands.back().is_own || own.contains(pod);
+      last = pod;
+    }
+    std::set<std::optional<std::size_t>> wanted;
+    for (const Demand& demand : demands) wanted.insert(demand.is_own ? demand.shape : std::nullopt);
+    std::erase_if(demands, [&](const Demand& demand) { return !demand.shape || !wanted.contains(demand.shape); });
+    std::ranges::stable_sort(demands, std::greater<>{}, [&](const Demand& demand) { return request_of(demand).cpu; });
+
+    std::vector<Bin> bins;
+    std::size_t first_open = 0;
+    for (const Demand& demand : demands) {
+      const NodeState& empty = *world_.node(fresh_[*demand.shape]);
+      std::int64_t left = demand.count;
+      if (demands.size() > 64 && bins.size() > 64) first_open = bins.size() - 64;  // Older ones are as good as full.
+      for (std::size_t i = first_open; left > 0 && std::cmp_less(i, most_new_nodes); ++i) {
+        if (i == bins.size()) bins.push_back({*demand.shape, empty.requested, std::ssize(empty.residents)});
+        if (bins[i].shape != *demand.shape) continue;
+        const std::int64_t taken = std::min(left, room_in(bins[i], empty, demand));
+        for (std::int64_t n = 0; n < taken; ++n) bins[i].used.add(request_of(demand), 1);
+        bins[i].pods += taken;
+        left -= taken;
+      }
+    }
+    std::vector<std::size_t> shapes;
+    for (const Bin& bin : bins) shapes.push_back(bin.shape);
+    return shapes;
+  }
+
+ private:
+  struct Demand {
+    const Pod* pod;
+    std::optional<std::size_t> shape;
+    std::int64_t count = 0;
+    bool is_own = false;
+  };
+  struct Bin {
+    std::size_t shape;
+    Amounts used;
+    std::int64_t pods;
+  };
+
+  const Amounts& request_of(const Demand& demand) const { return world_.resident(*demand.pod).load->request; }
+
+  std::int64_t room_in(const Bin& bin, const NodeState& empty, const Demand& demand) const {
+    const Amounts& request = request_of(demand);
+    const auto is_by_node = [&](const PodAffinityTerm& term) {
+      return term.topology_key == names::hostname && selects(term.selector, *demand.pod->meta.labels);
+    };
+    const bool keeps_apart = world_.resident(*demand.pod).holds_ports ||
+                             std::ranges::any_of(demand.pod->spec.affinity->anti.required, is_by_node);
+    std::int64_t room = std::min(empty.allowed_pods - bin.pods, keeps_apart ? 1 : empty.allowed_pods);
+    const auto limit_by = [&](Symbol resource) {
+      if (request.get(resource) > 0)
+        room = std::min(
+            room, wrapping_subtract(empty.allocatable.get(resource), bin.used.get(resource)) / request.get(resource));
+    };
+    for (const Symbol resource : {names::cpu, names::memory, names::ephemeral_storage}) limit_by(resource);
+    for (const auto& scalar : request.scalars) limit_by(scalar.first);
+    return std::clamp<std::int64_t>(room, 0, 10'000);
+  }
+
+  const StuckPod& stuck_;
+  WhatIf world_;
+  std::vector<Symbol> fresh_;
+};
+
+// "2 nodes to spot (m5.xlarge) in eu-west-1a", or where pools are not known "2 nodes like n1 (4 cpu, 16Gi)".
+std::string describe_nodes(const std::vector<NodeTemplate>& shapes, int count) {
+  std::map<std::string, std::pair<std::int64_t, std::set<std::string>>> by_kind;
+  for (std::size_t i = 0; std::cmp_less(i, count); ++i) {
+    const NodeTemplate& shape = shapes[i % shapes.size()];
+    const Amounts size = Amounts::of(*shape.node.status.allocatable);
+    const std::string amounts =
+        fmt::format("{} cpu, {}", show_amount(names::cpu, size.cpu), show_amount(names::memory, size.memory));
+    const Symbol type = instance_type_of(shape.node);
+    const bool is_named_well = !shape.like.view().starts_with("new-node-");
+    auto& [number, zones] = by_kind[!pool_of(shape.node).empty() ? fmt::format("to {} ({})", pool_of(shape.node),
+                                                                               type.empty() ? amounts : type.str())
+                                    : is_named_well ? fmt::format("like {} ({})", shape.like, amounts)
+                                                                 : fmt::format("of {}", amounts)];
+    ++number;
+    if (!zone_of(shape.node).empty()) zones.insert(zone_of(shape.node).str());
+  }
+  std::vector<std::string> parts;
+  for (const auto& [kind, entry] : by_kind) {
+    const std::vector<std::string> zones(entry.second.begin(), entry.second.end());
+    parts.push_back(fmt::format("{} {}{}{}", counted(entry.first, "node"), kind,
+                                zones.empty() ? "" : (zones.size() == 1 ? " in zone " : " across "), listed(zones)));
+  }
+  return parts.size() > 4 ? some_of(parts, 4) : listed(parts);
 }
 
-bool takes_pod(const StuckPod& stuck, const NodeShape& shape) {
-  WhatIf world = stuck.world;
-  const Symbol name =
-      add_node(world, stuck.scheduler.behaviours(), template_like(*world.node(shape.like)->node, shape.labels))
-          .meta.name;
-  return Attempt(stuck.scheduler.cycle_for(world, stuck.pod)).passes(*world.node(name));
-}
-
-Proposal adding_nodes(const StuckPod& stuck, const std::vector<NodeShape>& shapes) {
-  std::vector<std::string> descriptions;
-  for (const NodeShape& shape : shapes) {
-    const Amounts& size = stuck.world.node(shape.like)->allocatable;
-    const Symbol zone = zone_of(stuck.world, shape);
-    descriptions.push_back(fmt::format("{} ({} cpu, {}){}{}", shape.like, show_amount(names::cpu, size.cpu),
-                                       show_amount(names::memory, size.memory), zone.empty() ? "" : " in zone ", zone));
-  }
-  const int others = static_cast<int>(stuck.world.unbound_pods().size());
+Proposal adding_nodes(const StuckPod& stuck, std::vector<NodeTemplate> shapes, std::int64_t guess) {
   // A whole node is a high price for one port.
   const auto lacks_only_a_port = [](const NodeVerdict& node) {
     return node.blockers.size() == 1 && node.blockers[0].as<PortTaken>() != nullptr;
   };
   const Harm harm = std::ranges::any_of(stuck.nodes, lacks_only_a_port) ? Harm::gives_up : Harm::keeps_intent;
-  const int fewest = shapes.size() > 1 ? 2 : 1;
-  const int most = std::min(stuck.waiting + others, most_new_nodes);
-  return with_dial(most - fewest + 1, [shapes, descriptions, harm, fewest](int degree) {
-    const int count = fewest + degree;
-    const auto used = static_cast<std::ptrdiff_t>(std::min(descriptions.size(), static_cast<std::size_t>(count)));
-    const std::string like = listed({descriptions.begin(), descriptions.begin() + used});
-    return Proposal{"add-nodes",
-                    harm,
-                    Risk::low,
-                    fmt::format("add {} like {}{}", counted(count, "node"), like, used > 1 ? ", in turn" : ""),
-                    "It costs money, and takes as long as a node takes to start.",
-                    {AddNodes{shapes, count}}};
-  });
+  const std::int64_t most = std::min(stuck.waiting + std::ssize(stuck.world.unbound_pods()), most_new_nodes);
+  const bool is_one_pool = std::ranges::all_of(
+      shapes, [&](const NodeTemplate& each) { return pool_of(each.node) == pool_of(shapes[0].node); });
+  const Node* member = is_one_pool ? stuck.world.cluster().find<Node>({}, shapes[0].like) : nullptr;
+  const auto variant = [shapes = std::move(shapes), harm, member, world = stuck.scenario.world](int degree) {
+    const int count = 1 + degree;
+    return Proposal{
+        "add-nodes",
+        harm,
+        Risk::low,
+        "add " + describe_nodes(shapes, count),
+        "It costs money, and takes as long as a node takes to start.",
+        {Step{Phase::capacity,
+              AddNodes{shapes, count, member != nullptr ? command_to_grow(world, *member, count) : std::nullopt}}}};
+  };
+  return tunable(static_cast<int>(most), variant, static_cast<int>(guess - 1));
 }
 
 }  // namespace
 
+int nodes_needed(const StuckPod& stuck, const NodeTemplate& shape) {
+  return std::max(1, static_cast<int>(Packer(stuck, {shape}).pack().size()));
+}
+
 bool propose_new_nodes(const StuckPod& stuck, Proposals& out) {
-  const std::vector<NodeShape> shapes = candidate_shapes(stuck);
-  const auto first = std::ranges::find_if(shapes, [&](const NodeShape& shape) { return takes_pod(stuck, shape); });
-  if (first == shapes.end()) return false;
-  out.push_back(adding_nodes(stuck, {*first}));
+  const std::vector<NodeTemplate> shapes = candidate_shapes(stuck);
+  const Packer packer(stuck, shapes);
+  const std::optional<std::size_t> first = packer.shape_for(stuck.pod);
+  if (!first) return false;
+  std::vector<std::size_t> needed = packer.pack();
+  if (needed.empty()) needed = {*first};
+  if (std::ssize(needed) >= most_new_nodes) return true;
+  std::vector<NodeTemplate> packed;
+  const bool all_alike = std::ranges::count(needed, needed[0]) == std::ssize(needed);
+  for (const std::size_t shape : std::span(needed).first(all_alike ? 1 : needed.size()))
+    packed.push_back(shapes[shape]);
 
   // Replicas that spread may need a node in each zone.
-  std::vector<NodeShape> one_a_zone{*first};
-  for (const NodeShape& shape : shapes) {
-    const auto has_same_zone = [&](const NodeShape& other) {
-      return zone_of(stuck.world, other) == zone_of(stuck.world, shape);
-    };
-    if (shape.labels.empty() && std::ranges::none_of(one_a_zone, has_same_zone)) one_a_zone.push_back(shape);
+  std::vector<NodeTemplate> one_a_zone{shapes[*first]};
+  for (const NodeTemplate& shape : shapes) {
+    const auto has_same_zone = [&](const NodeTemplate& other) { return zone_of(other.node) == zone_of(shape.node); };
+    const bool suits = selects_node(stuck.pod.spec, shape.node) && tolerates_node(stuck.pod.spec, shape.node);
+    if (suits && std::ranges::none_of(one_a_zone, has_same_zone)) one_a_zone.push_back(shape);
   }
-  if (one_a_zone.size() > 1 && stuck.waiting > 1) {
-    out.push_back(adding_nodes(stuck, one_a_zone));
-  }
+  const bool may_spread = one_a_zone.size() > 1 && stuck.waiting > 1 && !is_self_contained(stuck.world, stuck.pod);
+  if (!may_spread || needed.size() < 20) out.push_back(adding_nodes(stuck, std::move(packed), std::ssize(needed)));
+  if (may_spread)
+    out.push_back(adding_nodes(stuck, std::move(one_a_zone), std::max<std::int64_t>(std::ssize(needed), 2)));
   return true;
 }
 

@@ -1,6 +1,11 @@
+#include "explain/workloads/claims.h"
+#include "explain/admission/limit_ranges.h"
+#include "explain/admission/quota.h"
 #include "explain/fixes/proposal.h"
+#include "explain/model/json_text.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/plugins/volume_matching.h"
+#include "explain/workloads/owners/ownership.h"
 
 // Changes to volume claims. Only a claim that has no volume, and so no data, is ever edited.
 namespace why {
@@ -32,9 +37,39 @@ std::vector<Symbol> intended_claims(const StuckPod& stuck, Symbol wanted) {
 // this fix has edited, or a second edit might undo the first.
 bool is_editable(const StuckPod& stuck, const VolumeClaim& claim) {
   const bool exists = stuck.scenario.world.find<VolumeClaim>(claim.meta.ns, claim.meta.name) != nullptr;
-  return exists && !stuck.scenario.edited_claims.contains(ref_to(claim)) && claim.spec.volume_name.empty() &&
-         claim.meta.controller() == nullptr && claim.class_name() == claim.spec.storage_class.value_or(Symbol()) &&
+  const bool is_edited = std::ranges::any_of(stuck.scenario.script, [&](const Action& action) {
+    const auto* patch = std::get_if<PatchObject>(&action);
+    return patch != nullptr && patch->object == ref_to(claim);
+  });
+  return exists && !is_edited && claim.spec.volume_name.empty() && claim.meta.controller() == nullptr &&
+         claim.class_name() == claim.spec.storage_class.value_or(Symbol()) &&
          !claim.meta.annotations->contains("volume.kubernetes.io/selected-node");
+}
+
+// A class that binds at once has its volume made before the pod has a node.
+Caveats caveats_of_submitting(const StuckPod& stuck, const VolumeClaim& claim) {
+  WhatIf world = stuck.world;
+  const bool is_provisioned = submit_claim(world, stuck.scheduler.behaviours(), claim);
+  if (!is_provisioned || world.find<StorageClass>({}, claim.class_name())->waits_for_consumer()) return {};
+  return {{Caveat::Kind::provisioner}};
+}
+
+std::function<void(WhatIf&)> submitting(const StuckPod& stuck, const VolumeClaim& claim) {
+  return [claim, &behaviours = stuck.scheduler.behaviours()](WhatIf& world) { submit_claim(world, behaviours, claim); };
+}
+
+// All that a stored claim lets one change is a class that it lacks.
+Proposal editing_claim(const StuckPod& stuck, Proposal proposal, const VolumeClaim& before,
+                       const std::function<void(VolumeClaimSpec&)>& edit) {
+  VolumeClaim after = before;
+  edit(after.spec);
+  Step step = patching(before, after);
+  auto& action = std::get<PatchObject>(step.action);
+  action.store = submitting(stuck, after);
+  if (before.spec.storage_class || after.spec.resources != before.spec.resources) action.way = PatchWay::recreate;
+  proposal.changes = {std::move(step)};
+  proposal.caveats = caveats_of_submitting(stuck, after);
+  return proposal;
 }
 
 void propose_other_classes(const StuckPod& stuck, const VolumeClaim& claim, Proposals& out) {
@@ -45,32 +80,40 @@ void propose_other_classes(const StuckPod& stuck, const VolumeClaim& claim, Prop
     const bool is_evident = !has_class && (classes.size() == 1 || is_near_miss(claim.class_name(), each->meta.name));
     std::string tradeoff = claim.spec.storage_class ? made_again : "A claim's class cannot be changed afterwards.";
     if (!is_evident) tradeoff += " The class may differ in speed, price and durability.";
-    out.push_back(
-        {"set-storage-class",
-         is_evident ? Harm::slip : Harm::gives_up,
+    out.push_back(editing_claim(
+        stuck,
+        {"set-storage-class", is_evident ? Harm::slip : Harm::gives_up,
          claim.spec.storage_class ? Risk::medium : Risk::low,
-         fmt::format("give the claim {} the StorageClass {}", claim.meta.name, each->meta.name),
-         tradeoff,
-         {EditClaim{ref_to(claim), [name = each->meta.name](VolumeClaimSpec& spec) { spec.storage_class = name; }}}});
+         fmt::format("give the claim {} the StorageClass {}", claim.meta.name, each->meta.name), tradeoff},
+        claim, [&](VolumeClaimSpec& spec) { spec.storage_class = each->meta.name; }));
   }
 }
 
 // Replicas could not share it, and a StatefulSet makes its own.
 void propose_an_empty_claim(const StuckPod& stuck, Symbol name, Proposals& out) {
+  if (is_simulated(stuck.pod) && stuck.scenario.script.empty()) return;
   if (stuck.waiting > 1 || stuck.pod.is_controlled_by(Kind::stateful_set) || stuck.target.kind == Kind::daemon_set)
     return;
   std::vector<const StorageClass*> classes = stuck.world.list<StorageClass>();
   std::stable_partition(classes.begin(), classes.end(), [](const StorageClass* each) { return each->is_default(); });
   const Quantity size = quantity_of(names::memory, std::int64_t{1} << 30);
   for (const StorageClass* each : classes) {
-    out.push_back(
-        {"create-claim",
-         Harm::last_resort,
-         Risk::high,
-         fmt::format("create the claim {}, with {} of the StorageClass {}", name, size.str(), each->meta.name),
-         "The pod starts without its data, and the size is a guess: if the data should exist, restore the "
-         "claim instead.",
-         {CreateClaim{{Kind::volume_claim, stuck.pod.meta.ns, name}, each->meta.name, size}}});
+    VolumeClaim claim{{.name = name, .ns = stuck.pod.meta.ns},
+                      {.access_modes = {"ReadWriteOnce"}, .storage_class = each->meta.name}};
+    claim.spec.resources.requests[names::storage] = size;
+    if (limit_range_refusal(stuck.world, claim) || quota_refusal(stuck.world, {claim})) continue;
+    Proposal proposal{
+        "create-claim",
+        Harm::last_resort,
+        Risk::high,
+        fmt::format("create the claim {}, with {} of the StorageClass {}", name, size.str(), each->meta.name),
+        "The pod starts without its data, and the size is a guess: if the data should exist, restore the claim "
+        "instead.",
+        {Step{Phase::open_room, CreateObject{ref_to(claim), object_to_json(claim), submitting(stuck, claim)}}}};
+    proposal.caveats = caveats_of_submitting(stuck, claim);
+    if (!stuck.world.knows(Kind::quota, claim.meta.ns) || !stuck.world.knows(Kind::limit_range, claim.meta.ns))
+      proposal.caveats.insert({Caveat::Kind::claim_refused});
+    out.push_back(std::move(proposal));
   }
 }
 
@@ -106,14 +149,12 @@ void propose_for_missing_volume(const StuckPod& stuck, const NodeVerdict& node, 
     if (is_usable && volume->size() < claim.size()) largest = std::max(largest, volume->size());
   }
   if (!largest.is_zero()) {
-    out.push_back(
-        {"shrink-claim",
-         Harm::gives_up,
-         Risk::medium,
+    out.push_back(editing_claim(
+        stuck,
+        {"shrink-claim", Harm::gives_up, Risk::medium,
          fmt::format("ask for {} instead of {} in the claim {}", largest.str(), claim.size().str(), claim.meta.name),
-         fmt::format("The volume may fill up sooner. {}", made_again),
-         {EditClaim{ref_to(claim),
-                    [largest](VolumeClaimSpec& spec) { spec.resources.requests[names::storage] = largest; }}}});
+         fmt::format("The volume may fill up sooner. {}", made_again)},
+        claim, [&](VolumeClaimSpec& spec) { spec.resources.requests[names::storage] = largest; }));
   }
   propose_other_classes(stuck, claim, out);
 }

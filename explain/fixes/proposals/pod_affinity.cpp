@@ -122,7 +122,7 @@ void propose_for_repulsion(const StuckPod& stuck, const Repelled& e, Proposals& 
     const std::optional<ObjectRef> owner = workload_of(stuck.world, *e.other);
     const bool rolls =
         owner && owner != stuck.target && (owner->kind == Kind::deployment || owner->kind == Kind::stateful_set);
-    const std::optional<PodSpec> theirs = rolls ? written_spec(stuck.scenario, *owner) : std::nullopt;
+    const std::optional<PodSpec> theirs = rolls ? stuck.written_spec(*owner) : std::nullopt;
     if (const auto written = theirs ? WrittenTerm::behind(e.term, *e.other, *theirs, &Affinity::anti) : std::nullopt) {
       out.push_back(
           {"prefer-anti-affinity",

@@ -5,6 +5,8 @@
 #include "explain/model/display.h"
 #include "explain/model/names.h"
 #include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
+#include "explain/workloads/usage.h"
 
 namespace why {
 namespace {
@@ -99,6 +101,7 @@ void propose_doing_without(const StuckPod& stuck, Symbol resource, Proposals& ou
 }  // namespace
 
 void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Proposals& out) {
+  if (!vpa_of(stuck.pod).empty()) return;  // It would set the request again.
   std::vector<Shortage> shortages;
   for (const Blocker& blocker : node.blockers) {
     if (const auto* shortage = blocker.as<Shortage>()) shortages.push_back(*shortage);
@@ -116,38 +119,44 @@ void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Propos
   std::erase_if(shortages, is_beyond_lowering);
   if (shortages.empty()) return;
 
-  // The mildest variant takes all that is free here; several replicas may need less each. The dial turns the first
+  // The mildest variant takes all that is free here; several replicas may need less each. Each degree turns the first
   // resource down in round steps, and the others in proportion.
   const Shortage lead = shortages[0];
   std::int64_t step = lead.resource == names::cpu ? 10 : (is_scalar_resource(lead.resource) ? 1 : mebibyte);
   while (lead.free / step > 640) step *= lead.resource == names::cpu ? 5 : 2;
   const std::int64_t steps = (lead.free - 1) / step;
+  const Amounts used = usage_of(stuck.world, stuck.target);
+  const bool has_hpa = hpa_of(stuck.world, stuck.target) != nullptr;
   const auto variant = [=, spec = stuck.pod.spec, written = stuck.written, target = stuck.target](int degree) {
     const std::int64_t total = degree == 0 ? lead.free : (steps + 1 - degree) * step;
     const double scale = static_cast<double>(total) / static_cast<double>(lead.free);
     std::vector<NewRequest> requests;
     double kept = 1;
+    bool is_below_use = false;
     for (const Shortage& each : shortages) {
       const auto amount = each.resource == lead.resource
                               ? total
                               : std::max<std::int64_t>(1, std::llround(static_cast<double>(each.free) * scale));
       for (const NewRequest& request : shrink_to(spec, written, each.resource, std::min(amount, each.free)))
         requests.push_back(request);
+      is_below_use = is_below_use || amount < used.get(each.resource);
       kept = std::min(kept, static_cast<double>(amount) / static_cast<double>(each.wanted));
     }
     const bool only_cpu = shortages.size() == 1 && lead.resource == names::cpu;
     const bool is_drastic = kept < 0.25 && lead.wanted <= lead.allocatable;
     return Proposal{
-        "lower-request",
-        is_drastic ? Harm::last_resort : Harm::gives_up,
-        kept < 0.5 ? Risk::high : Risk::medium,
+        "lower-request", is_drastic ? Harm::last_resort : Harm::gives_up, kept < 0.5 ? Risk::high : Risk::medium,
         fmt::format("request {}", describe_requests(requests, spec)),
         fmt::format("The pod asked for {} {} in all: {}", show_amount(lead.resource, lead.wanted), lead.resource,
                     only_cpu ? "it gets less under load." : "if it needs that much, it fails or is evicted."),
-        {EditPods{target, [requests](PodSpec& edited) { set_requests(edited, requests); }}}};
+        // An edit that changes nothing is not tried.
+        is_below_use
+            ? std::vector<Change>{EditPods{target, [](PodSpec&) {}}}
+            : std::vector<Change>{EditPods{target, [requests](PodSpec& edited) { set_requests(edited, requests); }}},
+        has_hpa ? "a smaller request (the HPA would add replicas)" : "", kept < 0.5};
   };
-  // A tenth of what is free is as low as the dial goes.
-  out.push_back(with_dial(stuck.waiting > 1 ? static_cast<int>(steps - steps / 10 + 1) : 1, variant));
+  // A tenth of what is free is as low as it goes.
+  out.push_back(tunable(stuck.waiting > 1 ? static_cast<int>(steps - steps / 10 + 1) : 1, variant));
 }
 
 }  // namespace why

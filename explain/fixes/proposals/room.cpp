@@ -62,9 +62,15 @@ std::string names_of(const std::vector<const Pod*>& pods, Symbol home) {
   return shown.size() > 3 ? some_of(shown) : listed(shown);
 }
 
+std::vector<ObjectRef> refs_to(const std::vector<const Pod*>& pods) {
+  std::vector<ObjectRef> refs;
+  for (const Pod* pod : pods) refs.push_back(ref_to(*pod));
+  return refs;
+}
+
 // A pod that no controller would bring back to compete for its place, and that matters no more than the stuck one.
 bool is_expendable(const StuckPod& stuck, const Pod& pod) {
-  return pod.is_active() && is_bare(stuck.world, pod) && !stays_through_drain(pod) &&
+  return pod.is_active() && is_bare(stuck.world, pod) && !stays_through_drain(pod, {}) &&
          pod.priority() <= stuck.pod.priority();
 }
 
@@ -75,7 +81,7 @@ void propose_deleting(const std::vector<const Pod*>& pods, Symbol home, Proposal
                  Risk::high,
                  fmt::format("delete {}", names_of(pods, home)),
                  "Only if that work can be thrown away.",
-                 {DeletePods{pods}}});
+                 {RemovePods{refs_to(pods)}}});
 }
 
 void propose_moves(const StuckPod& stuck, const NodeState& node, Proposals& out) {
@@ -101,7 +107,7 @@ void propose_moves(const StuckPod& stuck, const NodeState& node, Proposals& out)
                    Risk::medium,
                    fmt::format("move {} off {}", names_of(pods, stuck.pod.meta.ns), node.name()),
                    fmt::format("{} is cordoned meanwhile, so that what leaves does not come back.", node.name()),
-                   {MovePods{node.name(), pods}}});
+                   {MovePods{node.name(), refs_to(pods)}}});
     return;
   }
 }
@@ -119,7 +125,7 @@ Proposal forced_deletion(const WhatIf& world, const std::vector<const Pod*>& pod
                                      "good, delete the node.",
                                      state->name())
                        : "Whatever its kubelet or its finalizers were waiting for is skipped.",
-          {DeletePods{pods}}};
+          {RemovePods{refs_to(pods), true}}};
 }
 
 void propose_making_room(const StuckPod& stuck, const NodeVerdict& verdict, Proposals& out) {
@@ -184,21 +190,22 @@ void propose_priority(const StuckPod& stuck, Proposals& out) {
                 [&](const PriorityClass* each) { return each->value <= floor || each->preemption_policy == "Never"; });
   std::stable_sort(classes.begin(), classes.end(), [](const auto* a, const auto* b) { return a->value < b->value; });
   if (classes.empty()) return;
-  out.push_back(
-      with_dial(static_cast<int>(classes.size()), [classes, is_node_agent, target = stuck.target](int degree) {
-        const Symbol name = classes[static_cast<std::size_t>(degree)]->meta.name;
-        // A node agent has no other node to go to, which is what priorities are for.
-        return Proposal{"raise-priority",
-                        is_node_agent ? Harm::keeps_intent : Harm::gives_up,
-                        Risk::high,
-                        fmt::format("give it the PriorityClass {}", name),
-                        "From now on it preempts pods of lower priority.",
-                        {EditPods{target, [name](PodSpec& spec) {
-                                    spec.priority_class = name;
-                                    spec.priority.reset();
-                                    spec.preemption_policy = {};
-                                  }}}};
-      }));
+  out.push_back(tunable(static_cast<int>(classes.size()), [classes, is_node_agent, target = stuck.target](int degree) {
+    const Symbol name = classes[static_cast<std::size_t>(degree)]->meta.name;
+    // A node agent has no other node to go to, which is what priorities are for.
+    Proposal proposal{"raise-priority",
+                      is_node_agent ? Harm::keeps_intent : Harm::gives_up,
+                      Risk::high,
+                      fmt::format("give it the PriorityClass {}", name),
+                      "From now on it preempts pods of lower priority.",
+                      {EditPods{target, [name](PodSpec& spec) {
+                                  spec.priority_class = name;
+                                  spec.priority.reset();
+                                  spec.preemption_policy = {};
+                                }}}};
+    proposal.is_unwise = !is_node_agent && !name.view().starts_with("system-");
+    return proposal;
+  }));
 }
 
 }  // namespace why

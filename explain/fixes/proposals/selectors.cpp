@@ -33,7 +33,7 @@ void propose_label(const StuckPod& stuck, const NodeVerdict& node, Symbol key, S
                  Risk::medium,
                  fmt::format("label {} with {}", name, show_label(key, value)),
                  fmt::format("Only if that is true of {}: other pods that select it will go there too.", name),
-                 {LabelNode{name, key, value}}});
+                 {Step{Phase::open_room, LabelNode{name, key, value}}}});
 }
 
 // Calls `edit` on the terms that hold `test`, with its position there.

@@ -72,7 +72,7 @@ void propose_for_skew(const StuckPod& stuck, const SkewTooHigh& e, Proposals& ou
          fmt::format("Replicas no longer wait for another {} to appear.", domain)},
         [domains](SpreadConstraint& each) { each.min_domains = domains; });
   }
-  out.push_back(with_dial(
+  out.push_back(tunable(
       stuck.waiting + 1, [key, domain, least = e.skew, was = constraint.max_skew, target = stuck.target](int degree) {
         const std::int32_t skew = least + degree;
         return Proposal{

@@ -1,7 +1,10 @@
+#include "explain/autoscalers/pools.h"
 #include "explain/fixes/proposal.h"
+#include "explain/model/names.h"
 #include "explain/model/taints.h"
 #include "explain/model/text.h"
 #include "explain/scheduler/plugins/plugins.h"
+#include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
 
 namespace why {
@@ -28,29 +31,34 @@ bool was_meant_for(const StuckPod& stuck, const Toleration& toleration, const Ta
 
 void propose_for_cordon(const StuckPod& stuck, const NodeVerdict& node, Proposals& out) {
   const Symbol name = node.node->meta.name;
-  if (std::ranges::count(stuck.scenario.drained, name) > 0) return;
+  if (std::ranges::count(stuck.scenario.drained, name) > 0 || stuck.world.cluster().find<Node>({}, name) == nullptr)
+    return;
   out.push_back({"uncordon",
                  Harm::keeps_intent,
                  Risk::low,
                  fmt::format("uncordon {}", name),
                  fmt::format("First ask why {} was cordoned: other pods may land there too.", name),
-                 {Uncordon{name}}});
+                 {Step{Phase::open_room, Cordon{name, false}}}});
 }
 
 void propose_for_taint(const StuckPod& stuck, const NodeVerdict& node, const UntoleratedTaint& e, Proposals& out) {
   const Taint& taint = *e.taint;
   const Symbol name = node.node->meta.name;
   if (const std::string_view ailment = ailment_of(taint); !ailment.empty()) {
+    // A lost zone is nobody's to repair, and a pod that is forced off a node should not wait for that node.
+    if (dead_zones(stuck.world).contains(zone_of(*node.node)) || stuck.has_done<DeletePods>() ||
+        !stuck.scenario.lost.empty())
+      return;
     out.push_back(
         {"repair-node",
          Harm::slip,
          Risk::low,
          fmt::format("repair {} ({})", name, ailment),
          "The taint goes when the node is well; tolerating or removing it would put pods on a node that is not.",
-         {RepairNode{name}}});
+         {Step{Phase::capacity, RepairNode{name}}}});
     return;
   }
-  if (marks_departure(taint)) return;
+  if (marks_departure(taint) || marks_fargate(taint)) return;
 
   const Toleration narrowest{taint.key, taint.value.empty() ? "Exists" : "Equal", taint.value, taint.effect};
   const bool in_place = stuck.target.kind == Kind::pod;  // A pod takes added tolerations, but not changed ones.
@@ -87,6 +95,47 @@ void propose_for_taint(const StuckPod& stuck, const NodeVerdict& node, const Unt
     if (!pod->is_bound()) proposal.changes.emplace_back(EditPods{ref_to(*pod), add});
   }
   if (!proposal.changes.empty()) out.insert(out.end() - 1, std::move(proposal));
+}
+
+void propose_for_returning_pods(const Deadlock& deadlock, Proposals& out) {
+  const Taint cordon{names::cordon_taint, {}, names::no_schedule};
+  std::set<ObjectRef> targets;
+  for (const Displacement& each : deadlock.forecast.displaced) {
+    const std::optional<ObjectRef> workload = workload_of(deadlock.world, *each.pod);
+    if (workload && std::ranges::count(deadlock.scenario.drained, each.new_node()) > 0) targets.insert(*workload);
+  }
+  Proposal narrow{"narrow-toleration", Harm::keeps_intent, Risk::medium, "",
+                  "It then tolerates only the taints that nodes have today."};
+  Proposal unpin{"drop-node-name", Harm::gives_up, Risk::medium, "", "It no longer runs on that one node."};
+  std::vector<Toleration> needed;
+  for (std::size_t i = 0; i < deadlock.world.node_count(); ++i) {
+    for (const Taint& taint : deadlock.world.node_at(i).node->spec.taints) {
+      const Toleration toleration{taint.key, names::exists};
+      if (ailment_of(taint).empty() && !marks_departure(taint) && std::ranges::count(needed, toleration) == 0)
+        needed.push_back(toleration);
+    }
+  }
+  std::vector<std::string> names;
+  for (const ObjectRef& target : targets) {
+    names.push_back(target.str());
+    if (!deadlock.written_spec(target)->node_name.empty()) {
+      unpin.changes.emplace_back(EditPods{target, [](PodSpec& spec) { spec.node_name = {}; }});
+      continue;
+    }
+    narrow.changes.emplace_back(
+        EditPods{target, [cordon, needed](PodSpec& spec) {
+                   std::vector<Toleration>& all = spec.tolerations.edit();
+                   const bool tolerates_all = std::ranges::any_of(
+                       all, [&](const Toleration& each) { return each.key.empty() && each.tolerates(cordon); });
+                   std::erase_if(all, [&](const Toleration& each) { return each.tolerates(cordon); });
+                   if (tolerates_all) all.insert(all.end(), needed.begin(), needed.end());
+                 }});
+  }
+  narrow.summary = fmt::format("stop {} from tolerating a cordon", listed(names));
+  unpin.summary = fmt::format("drop nodeName from {}", listed(names));
+  for (const Proposal& proposal : {narrow, unpin}) {
+    if (!proposal.changes.empty()) out.push_back(proposal);
+  }
 }
 
 }  // namespace why

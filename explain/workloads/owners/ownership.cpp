@@ -6,18 +6,13 @@
 namespace why {
 namespace {
 
-// An operator's own kind may share a name with a built-in one.
-std::optional<ObjectRef> controller_ref(const Metadata& meta) {
-  const OwnerReference* owner = meta.controller();
-  const std::optional<Kind> kind = owner != nullptr ? kind_named(owner->kind) : std::nullopt;
-  if (!kind || (!owner->api_version.empty() && owner->api_version != info(*kind).api_version)) return std::nullopt;
-  return ObjectRef{*kind, meta.ns, owner->name};
-}
+const Symbol rollout_hash = "rollouts-pod-template-hash";
 
 bool has_template_of(const Workload& set, const Workload& deployment) {
   const auto plain_labels = [](const Workload& workload) {
     StringMap labels = *workload.spec.pod_template.meta.labels;
     labels.erase(names::template_hash);
+    labels.erase(rollout_hash);
     return labels;
   };
   return set.spec.pod_template.spec == deployment.spec.pod_template.spec &&
@@ -26,27 +21,69 @@ bool has_template_of(const Workload& set, const Workload& deployment) {
 
 }  // namespace
 
+// An operator's own kind may share a name with a built-in one.
+std::optional<ObjectRef> controller_of(const Metadata& meta) {
+  const OwnerReference* owner = meta.controller();
+  if (owner == nullptr) return std::nullopt;
+  for (const Kind kind : {Kind::replica_set, Kind::deployment, Kind::stateful_set, Kind::daemon_set, Kind::job,
+                          Kind::cron_job, Kind::rollout}) {
+    if (owner->kind == info(kind).name && (owner->api_version.empty() || owner->api_version == info(kind).api_version))
+      return ObjectRef{kind, meta.ns, owner->name};
+  }
+  return ObjectRef::to_custom(*owner, meta.ns);
+}
+
+std::optional<ObjectRef> parent_of(const WhatIf& world, const ObjectRef& workload) {
+  const Workload* child = world.workload(workload);
+  const std::optional<ObjectRef> parent = child != nullptr ? controller_of(child->meta) : std::nullopt;
+  if (!parent || !(workload.kind == Kind::job ? parent->kind == Kind::cron_job
+                                              : workload.kind == Kind::replica_set && rolls_replica_sets(*parent))) {
+    return std::nullopt;
+  }
+  if (world.workload(*parent) != nullptr) return parent;
+  world.knows(parent->kind, parent->ns);  // Asking has it read.
+  return std::nullopt;
+}
+
 std::optional<ObjectRef> workload_of(const WhatIf& world, const Pod& pod) {
-  const std::optional<ObjectRef> direct = controller_ref(pod.meta);
+  const std::optional<ObjectRef> direct = controller_of(pod.meta);
   const Workload* controller = direct ? world.workload(*direct) : nullptr;
   if (controller == nullptr) return std::nullopt;
-  const std::optional<ObjectRef> parent = controller_ref(controller->meta);
-  if (!parent || parent->kind != Kind::deployment) return direct;
-  if (world.workload(*parent) != nullptr) return parent;
-  return world.knows(Kind::deployment, pod.meta.ns) ? direct : std::nullopt;
+  if (const std::optional<ObjectRef> parent = parent_of(world, *direct)) return parent;
+  const std::optional<ObjectRef> above = controller_of(controller->meta);
+  return above && above->kind == Kind::deployment && !world.knows(Kind::deployment, pod.meta.ns) ? std::nullopt
+                                                                                                 : direct;
+}
+
+std::optional<ObjectRef> keeper_of(const WhatIf& world, const Pod& pod) {
+  if (const std::optional<ObjectRef> workload = workload_of(world, pod)) return workload;
+  if (is_bare(world, pod)) return std::nullopt;
+  return ObjectRef::to_custom(*pod.meta.controller(), pod.meta.ns);
+}
+
+ObjectRef template_holder(const WhatIf& world, const ObjectRef& workload) {
+  const Workload* rollout = workload.kind == Kind::rollout ? world.workload(workload) : nullptr;
+  if (rollout == nullptr || !rollout->spec.workload_ref) return workload;
+  const ObjectRef lender{Kind::deployment, workload.ns, rollout->spec.workload_ref->name};
+  return world.workload(lender) != nullptr ? lender : workload;
+}
+
+const Hpa* hpa_of(const WhatIf& world, const ObjectRef& workload) {
+  for (const Hpa* hpa : world.list<Hpa>(workload.ns)) {
+    if (hpa->spec.target.name == workload.name && hpa->spec.target.kind == workload.kind_name()) return hpa;
+  }
+  return nullptr;
 }
 
 const OwnerReference* top_owner(const WhatIf& world, const Pod& pod) {
-  const std::optional<ObjectRef> direct = controller_ref(pod.meta);
+  const std::optional<ObjectRef> direct = controller_of(pod.meta);
   const Workload* set = direct && direct->kind == Kind::replica_set ? world.workload(*direct) : nullptr;
   return set != nullptr && set->meta.controller() != nullptr ? set->meta.controller() : pod.meta.controller();
 }
 
 bool is_bare(const WhatIf& world, const Pod& pod) {
-  if (pod.meta.controller() == nullptr) return true;
-  const std::optional<ObjectRef> owner = controller_ref(pod.meta);
-  const bool is_workload = owner && owner->kind >= Kind::deployment && owner->kind <= Kind::job;
-  return is_workload && world.knows(owner->kind, owner->ns) && world.workload(*owner) == nullptr;
+  const std::optional<ObjectRef> owner = controller_of(pod.meta);
+  return !owner || (owner->custom.empty() && world.knows(owner->kind, owner->ns) && world.workload(*owner) == nullptr);
 }
 
 int revision_of(const Workload& replica_set) {
@@ -54,18 +91,24 @@ int revision_of(const Workload& replica_set) {
 }
 
 std::vector<const ReplicaSet*> replica_sets_of(const WhatIf& world, const ObjectRef& deployment) {
-  std::vector<const ReplicaSet*> sets = world.list<ReplicaSet>(deployment.ns);
-  std::erase_if(sets, [&](const ReplicaSet* set) {
-    const OwnerReference* owner = set->meta.controller();
-    return owner == nullptr || owner->name != deployment.name || controller_ref(set->meta) != deployment;
-  });
-  std::stable_sort(sets.begin(), sets.end(),
-                   [](const auto* a, const auto* b) { return a->meta.created < b->meta.created; });
+  std::vector<const ReplicaSet*> sets;
+  for (const ObjectRef& child : world.children_of(deployment)) {
+    const auto* set = world.find<ReplicaSet>(child.ns, child.name);
+    if (set != nullptr && controller_of(set->meta) == deployment) sets.push_back(set);
+  }
   return sets;
 }
 
 const ReplicaSet* current_replica_set(const WhatIf& world, const ObjectRef& deployment) {
-  const Workload* owner = world.workload(deployment);
+  const Workload* owner = world.workload(template_holder(world, deployment));
+  if (const auto* rollout =
+          deployment.kind == Kind::rollout ? world.find<Rollout>(deployment.ns, deployment.name) : nullptr) {
+    const RolloutStatus& status = rollout->progress;
+    for (const ReplicaSet* set : replica_sets_of(world, deployment)) {
+      const Symbol hash = set->meta.labels->get(rollout_hash);
+      if (!hash.empty() && hash == (status.abort ? status.stable_hash : status.current_hash)) return set;
+    }
+  }
   // Templates that differ only where we do not read, as after a restart, are told apart by revision.
   const auto recency = [&](const ReplicaSet& set) {
     const std::vector<const Pod*> pods = world.pods_controlled_by(ref_to(set));
@@ -80,17 +123,17 @@ const ReplicaSet* current_replica_set(const WhatIf& world, const ObjectRef& depl
 }
 
 std::vector<const Pod*> pods_of(const WhatIf& world, const ObjectRef& workload) {
-  if (workload.kind != Kind::deployment) return world.pods_controlled_by(workload);
+  if (!rolls_replica_sets(workload) && workload.kind != Kind::cron_job) return world.pods_controlled_by(workload);
   std::vector<const Pod*> pods;
-  for (const ReplicaSet* set : replica_sets_of(world, workload)) {
-    const std::vector<const Pod*> own = world.pods_controlled_by(ref_to(*set));
+  for (const ObjectRef& child : world.children_of(workload)) {
+    const std::vector<const Pod*> own = world.pods_controlled_by(child);
     pods.insert(pods.end(), own.begin(), own.end());
   }
   return pods;
 }
 
 bool is_current_revision(const WhatIf& world, const ObjectRef& workload, const Pod& pod) {
-  if (workload.kind == Kind::deployment) {
+  if (rolls_replica_sets(workload)) {
     const ReplicaSet* current = current_replica_set(world, workload);
     return current != nullptr && pod.meta.controller() != nullptr && pod.meta.controller()->name == current->meta.name;
   }
@@ -127,17 +170,13 @@ Symbol daemon_node(const Pod& pod) {
   return {};
 }
 
-std::string manager_of(const Metadata& meta) {
-  const StringMap& labels = *meta.labels;
-  if (const OwnerReference* owner = meta.controller()) return fmt::format("{} {}", owner->kind, owner->name);
-  if (meta.annotations->contains("argocd.argoproj.io/tracking-id") || labels.contains("argocd.argoproj.io/instance")) {
-    return "Argo CD";
-  }
-  if (labels.contains("kustomize.toolkit.fluxcd.io/name") || labels.contains("helm.toolkit.fluxcd.io/name"))
-    return "Flux";
-  const Symbol managed_by = labels.get("app.kubernetes.io/managed-by");
-  if (meta.annotations->contains("meta.helm.sh/release-name") || managed_by == "Helm") return "Helm";
-  return managed_by.view().find("operator") != std::string_view::npos ? managed_by.str() : "";
+bool is_rolling_out(const WhatIf& world, const ObjectRef& workload) {
+  const ReplicaSet* current = rolls_replica_sets(workload) ? current_replica_set(world, workload) : nullptr;
+  return std::ranges::any_of(pods_of(world, workload), [&](const Pod* pod) {
+    if (!pod->is_active()) return false;
+    if (!rolls_replica_sets(workload)) return !is_current_revision(world, workload, *pod);
+    return current == nullptr || pod->meta.controller()->name != current->meta.name;
+  });
 }
 
 bool is_simulated(const Pod& pod) { return pod.meta.uid.view().starts_with(simulated_uid_prefix); }

@@ -5,9 +5,29 @@
 // Who makes which pods.
 namespace why {
 
-// The workload to edit in order to change `pod`: its Deployment, else its own controller. Nothing if that is not a
-// kind that we model, or was not read.
+// The workload whose template made `pod`: its Deployment, Rollout or CronJob, else its own controller. Nothing if that
+// is not a kind that we model, or was not read.
 std::optional<ObjectRef> workload_of(const WhatIf& world, const Pod& pod);
+
+// What would replace the pod: its workload, else its controller, as a custom reference. Nothing for a bare pod.
+std::optional<ObjectRef> keeper_of(const WhatIf& world, const Pod& pod);
+
+// The object's own controller, as a custom reference unless we read its kind.
+std::optional<ObjectRef> controller_of(const Metadata& meta);
+
+// The Deployment, Rollout or CronJob above a ReplicaSet or Job, if it was read.
+std::optional<ObjectRef> parent_of(const WhatIf& world, const ObjectRef& workload);
+
+// Whether it makes its pods through ReplicaSets.
+inline bool rolls_replica_sets(const ObjectRef& ref) {
+  return ref.kind == Kind::deployment || ref.kind == Kind::rollout;
+}
+
+// The Deployment whose template an Argo Rollout borrows; otherwise the workload itself.
+ObjectRef template_holder(const WhatIf& world, const ObjectRef& workload);
+
+// The HPA that sizes the workload; null if there is none.
+const Hpa* hpa_of(const WhatIf& world, const ObjectRef& workload);
 
 // The pod's topmost controller, as far as what was read shows it. Null for a bare pod.
 const OwnerReference* top_owner(const WhatIf& world, const Pod& pod);
@@ -30,8 +50,8 @@ bool is_current_revision(const WhatIf& world, const ObjectRef& workload, const P
 // The node that a DaemonSet's pod is on, or is meant for.
 Symbol daemon_node(const Pod& pod);
 
-// "Helm", "Argo CD", "Flux" or the kind and name of a controller: whatever would undo an edit. Empty if nothing shows.
-std::string manager_of(const Metadata& meta);
+// Whether some of its pods are of an older revision.
+bool is_rolling_out(const WhatIf& world, const ObjectRef& workload);
 
 // Whether we made the pod up.
 bool is_simulated(const Pod& pod);

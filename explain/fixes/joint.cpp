@@ -1,0 +1,95 @@
+#include "explain/fixes/joint.h"
+
+#include "explain/fixes/nearness.h"
+#include "explain/model/text.h"
+#include "explain/scheduler/attempt.h"
+#include "explain/workloads/owners/ownership.h"
+
+namespace why {
+namespace {
+
+constexpr std::size_t most_bare_peers = 20;
+
+struct Peer {
+  ObjectRef target;
+  PodSpec written;
+};
+
+std::vector<Peer> peers_of(const StuckPod& stuck) {
+  const std::vector<NodeGroup> groups = group_nodes(stuck.nodes);
+  const NodeState* nearest = groups.empty() ? nullptr : stuck.world.node(groups[0][0]->node->meta.name);
+  std::set<ObjectRef> seen{stuck.target};
+  std::vector<Peer> peers;
+  for (const Pod* pod : stuck.forecast.stranded) {
+    const ObjectRef target = workload_of(stuck.world, *pod).value_or(ref_to(*pod));
+    if (nearest == nullptr || !seen.insert(target).second) continue;
+    if (target.kind == Kind::pod && seen.size() > most_bare_peers) return {};
+    Attempt attempt(stuck.scheduler.cycle_for(stuck.world, *pod));
+    const std::size_t signature = signature_of(attempt.check(*nearest, Attempt::Depth::everything).blockers);
+    const std::optional<PodSpec> written = stuck.written_spec(target);
+    if (written && (signature == signature_of(groups[0][0]->blockers) || stuck.scenario.subjects.contains(target)))
+      peers.push_back({target, *written});
+  }
+  return peers;
+}
+
+Proposal extended(Proposal proposal, const ObjectRef& target, const std::vector<Peer>& peers) {
+  const EditPods* own = proposal.changes.size() == 1 ? std::get_if<EditPods>(proposal.changes.data()) : nullptr;
+  if (own == nullptr || own->target != target) return proposal;
+  const EditPods edit = *own;
+  std::vector<std::string> names{target.str()};
+  for (const Peer& peer : peers) {
+    PodSpec edited = peer.written;
+    edit.edit(edited);
+    if (edited == peer.written) continue;
+    proposal.changes.emplace_back(EditPods{peer.target, edit.edit, edit.mends_release});
+    names.push_back(peer.target.str());
+  }
+  if (names.size() > 1)
+    proposal.summary += " in " + (names.size() > 3 ? counted(std::ssize(names), "workload") : listed(names));
+  return proposal;
+}
+
+Proposal merged(const std::vector<const Proposal*>& parts) {
+  Proposal all{parts[0]->kind, Harm::none};
+  std::vector<std::string> orders;
+  for (const Proposal* part : parts) {
+    all.harm = std::max(all.harm, part->harm);
+    all.risk = std::max(all.risk, part->risk);
+    all.is_unwise = all.is_unwise || part->is_unwise;
+    all.caveats.insert(part->caveats.begin(), part->caveats.end());
+    all.changes.insert(all.changes.end(), part->changes.begin(), part->changes.end());
+    if (all.tradeoff.size() < 200 && all.tradeoff.find(part->tradeoff) == std::string::npos)
+      all.tradeoff += (all.tradeoff.empty() ? "" : " ") + part->tradeoff;
+    orders.push_back(part->summary);
+  }
+  all.summary = orders.size() > 4 ? some_of(orders, 4) + " more like it" : listed(orders);
+  return all;
+}
+
+}  // namespace
+
+void extend_to_peers(const StuckPod& stuck, Proposals& proposals) {
+  const auto peers = std::make_shared<const std::vector<Peer>>(peers_of(stuck));
+  for (Proposal& proposal : peers->empty() ? std::span<Proposal>() : proposals) {
+    const std::shared_ptr<const Tunable> range = proposal.tunable;
+    const auto variant = [range, peers, target = stuck.target](int degree) {
+      return extended(range->variant(degree), target, *peers);
+    };
+    proposal = range ? tunable(range->degrees, variant, range->first_guess)
+                     : extended(std::move(proposal), stuck.target, *peers);
+  }
+}
+
+// One takes the first, and mildest, proposal for each obstacle; the other the last.
+void propose_for_all(const std::vector<Proposals>& by_obstacle, Proposals& out) {
+  for (const bool mildest : {true, false}) {
+    std::vector<const Proposal*> parts;
+    for (const Proposals& each : by_obstacle) {
+      if (!each.empty()) parts.push_back(mildest ? &each.front() : &each.back());
+    }
+    if (parts.size() > 1) out.push_back(merged(parts));
+  }
+}
+
+}  // namespace why

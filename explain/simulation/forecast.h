@@ -1,0 +1,87 @@
+#pragma once
+
+#include "explain/scheduler/scheduler.h"
+#include "explain/simulation/scenario.h"
+
+// Plays the controllers, the scheduler and the kubelets forward, to the end or to the deadlock.
+
+namespace why {
+
+// A pod that had to leave its node.
+struct Displacement {
+  const Pod* pod = nullptr;
+  Disruption cause = Disruption::drained;
+  bool is_replaced = false;
+  const Pod* replacement = nullptr;  // As it ends: bound, or Pending. Null if none was made.
+  bool replacement_preempts = false;
+  bool is_made_up_for = false;  // It has no replacement of its own, yet its workload ends no shorter.
+  bool is_of_a_subject = false;
+
+  Symbol new_node() const { return replacement != nullptr ? replacement->spec.node_name : Symbol(); }
+  bool runs_again() const { return is_made_up_for || !new_node().empty(); }
+};
+
+// What became of one workload that took part.
+struct Course {
+  Progress start;
+  Progress finish;
+  int fewest_ready = 0;
+  bool is_subject = false;
+  bool reached = false;
+};
+
+// Its pointers last as long as `end` does.
+struct Forecast {
+  WhatIf end;
+  bool reached = false;
+  bool drain_finished = false;
+  bool varies = false;               // Some order of ties and events ends otherwise.
+  bool has_untried_orders = false;   // There was no time for them, and no margin shows that they cannot matter.
+  bool is_cut_short = false;         // The work ran out before the run ended.
+  bool is_idle = true;               // Nothing had to happen.
+  std::vector<const Pod*> stranded;  // Pods that matter to the goal, and have no node in the end.
+  std::int64_t unmade = 0;           // Further pods of theirs that would wait too.
+  std::vector<Obstacle> obstacles;
+  std::vector<Displacement> displaced;
+  std::map<ObjectRef, Course> courses;
+
+  Progress start;  // Of `Scenario::workload`.
+  Progress finish;
+  std::optional<int> fewest_ready;
+
+  int placed = 0;
+  int rivals_placed = 0;              // Other Pending pods that took the new room.
+  int restarted = 0;                  // Bound pods that the subjects replaced.
+  std::set<Symbol> landed;            // Where the pods that matter went.
+  const Pod* first_placed = nullptr;  // As it was just before, and the world at that moment.
+  std::optional<WhatIf> before_first_placement;
+
+  std::vector<const Node*> new_nodes;      // By the script or an autoscaler.
+  std::map<Symbol, int> autoscaled;        // How many of those an autoscaler adds, by pool.
+  std::optional<std::int64_t> evicted_in;  // Seconds until a taint evicts a pod that matters.
+  Symbol stops_at;                         // The first node whose drain does not finish.
+  std::vector<const Pod*> switched_over;   // Leaders that their operator demotes.
+  std::set<Symbol> provisioned_classes;
+
+  // What went on only after minutes, for want of a nudge: objects whose controller was backing off, and the workloads
+  // or bare pods that got room in a way that the scheduler does not notice.
+  std::set<ObjectRef> dormant;
+  std::set<ObjectRef> overlooked;
+
+  std::set<std::string> assumptions;
+  Doubts doubts;
+  std::int64_t work = 0;
+
+  bool is_slow() const { return !dormant.empty() || !overlooked.empty(); }
+};
+
+enum class Orders { all, until_failure, until_slow, one };
+
+// Work is counted in nodes looked at; a second does some tens of millions.
+inline constexpr std::int64_t work_of_a_forecast = 40'000'000;
+
+// Plays the scenario under each order of ties and events, where those could matter, and returns the worst.
+Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders orders = Orders::all,
+                  std::int64_t most_work = work_of_a_forecast);
+
+}  // namespace why

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "explain/simulation/action.h"
+
+namespace why {
+
+enum class Goal {
+  pod_scheduled,      // Every pod that is wanted exists and has a node.
+  rollout_completes,  // They are also up to date and ready.
+  drain_finishes,     // The nodes are empty.
+  drain_clean,        // And what was evicted runs again.
+};
+
+// What to simulate: the script is run first, then the file is applied, then nodes are drained or lost.
+struct Scenario {
+  WhatIf world;
+  Goal goal = Goal::pod_scheduled;
+  std::optional<ObjectRef> workload;     // The one asked about, whose progress is told.
+  std::map<ObjectRef, Update> subjects;  // The workloads that must reach the goal, as must any that the script edits.
+  std::vector<ObjectRef> pods;           // Other pods that must get a node.
+  std::vector<Pod> written_pods;         // And those of a file, before admission.
+  Script script;
+  std::vector<Symbol> drained;  // In turn.
+  std::optional<int> surge;     // Set if the drained nodes are replaced.
+  std::vector<Symbol> lost;
+  Symbol pin;                             // The first pod must go to this node.
+  bool others_finish_terminating = true;  // Otherwise only the subjects' pods do.
+  bool nodes_must_stay_empty = false;     // A drain is not clean if a pod comes back.
+};
+
+}  // namespace why

@@ -1,0 +1,171 @@
+#include "explain/triage/record.h"
+
+#include <utility>
+#include "explain/triage/advice.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
+
+namespace why {
+namespace {
+
+constexpr std::int64_t recent = 300;    // Seconds. Whatever keeps failing says so at least this often.
+constexpr std::int64_t patience = 120;  // And a sound cluster places or starts a pod well within this.
+
+struct BadCondition {
+  std::string_view type;
+  std::string_view status;
+  bool is_final;  // It stands even if the workload has all the pods that it wants.
+};
+
+constexpr auto bad_conditions = std::to_array<BadCondition>({
+    {"Failed", "True", true},
+    {"FailureTarget", "True", true},
+    {"InvalidSpec", "True", true},
+    {"ReplicaFailure", "True", false},
+    {"Progressing", "False", false},
+});
+
+std::int64_t age_of(const WhatIf& world, Time time) { return time.is_set() ? world.now().seconds - time.seconds : 0; }
+
+// We simulate quotas, ranges and classes, so such a refusal is over if the simulation did not meet it.
+bool is_over(const WhatIf& world, Symbol message, Symbol ns) {
+  return is_ours_to_judge(world, recorded_refusal(message, ns), ns);
+}
+
+std::optional<RecordedTrouble> bad_condition(const WhatIf& world, const ObjectRef& ref, bool only_final) {
+  const auto* rollout = ref.kind == Kind::rollout ? world.find<Rollout>(ref.ns, ref.name) : nullptr;
+  if (rollout != nullptr && (rollout->progress.phase == "Degraded" || rollout->progress.abort))
+    return RecordedTrouble{ref, "Degraded", rollout->progress.message};
+  const std::vector<Condition>& conditions =
+      rollout != nullptr ? rollout->progress.conditions : world.workload(ref)->status.conditions;
+  for (const BadCondition& bad : bad_conditions) {
+    const Condition* found = find_condition(conditions, bad.type);
+    if (found != nullptr && found->status == bad.status && (bad.is_final || !only_final) &&
+        !is_over(world, found->message, ref.ns))
+      return RecordedTrouble{ref, found->reason, found->message, found->since};
+  }
+  // A CronJob is as well as its latest Job.
+  const std::vector<ObjectRef> jobs = ref.kind == Kind::cron_job ? world.children_of(ref) : std::vector<ObjectRef>();
+  return jobs.empty() ? std::nullopt : bad_condition(world, jobs.back(), true);
+}
+
+// The newest event, if it is a recent Warning.
+std::optional<RecordedTrouble> latest_warning(const WhatIf& world, const ObjectRef& ref, const Metadata& meta) {
+  for (const Event* event : world.events_about(ref.kind, meta)) {
+    const bool is_about_scheduling = event->reason == "FailedScheduling" || autoscaler_behind(*event);
+    if (is_about_scheduling) continue;  // The scheduler's last word is in the pod's condition.
+    if (event->type != "Warning" || age_of(world, event->last_seen()) > recent ||
+        is_over(world, event->message, meta.ns))
+      break;
+    return RecordedTrouble{ref, event->reason, event->message, event->last_seen()};
+  }
+  return std::nullopt;
+}
+
+// A pod that has had its time and still does not serve, although the simulation has it do so at once.
+void check_pods(const TriageContext& context, const WhatIf& world, const ObjectRef& ref, Forecast& outlook) {
+  bool has_judged = false;
+  for (const Pod* pod : pods_of(world, ref)) {
+    if (!pod->is_active() || pod->is_ready() || is_simulated(*pod) || age_of(world, pod->meta.created) <= patience)
+      continue;
+    if (pod->is_bound()) {
+      const Pod* later = outlook.end.pod(pod->meta.ns, pod->meta.name);
+      const auto trouble = later != nullptr && !startup_fault(world, *pod)
+                               ? latest_warning(world, ref_to(*pod), pod->meta)
+                               : std::nullopt;
+      if (trouble && later->meta.uid == pod->meta.uid) return outlook.obstacles.emplace_back(*trouble), void();
+    } else if (is_current_revision(world, ref, *pod) && !std::exchange(has_judged, true)) {
+      const PodReport entry = diagnose(context, world, *pod);
+      const bool needs_new_nodes = !outlook.autoscaled.empty() && entry.autoscaler &&
+                                   (entry.autoscaler->overdue || entry.autoscaler->event_disagrees);
+      const bool is_unexplained =
+          entry.verdict != PodReport::Verdict::unschedulable || needs_new_nodes || !unknown_rule(entry).empty();
+      if (is_unexplained && entry.stuck == true) return outlook.stranded.push_back(pod);
+    }
+  }
+}
+
+void check_workload(const TriageContext& context, const WhatIf& world, const ObjectRef& ref, const Course& course,
+                    Forecast& outlook) {
+  const Workload* workload = world.workload(ref);
+  if (workload != nullptr && ref.kind == Kind::job && workload->spec.suspend && !has_ended(*workload)) {
+    if (const auto held = kueue_hold(world, ref.kind, workload->meta))
+      return outlook.obstacles.emplace_back(*held), void();
+    if (workload->meta.labels->contains("kueue.x-k8s.io/queue-name") && !world.knows(Kind::queued_workload, ref.ns))
+      outlook.doubts.insert({Kind::queued_workload, {}});
+  }
+  check_pods(context, world, ref, outlook);
+  if (workload == nullptr || !outlook.stranded.empty() || !outlook.obstacles.empty()) return;
+  // A missed deadline is no news if the simulation has it wait for something too.
+  const bool is_explained = outlook.is_slow() || outlook.evicted_in || !outlook.autoscaled.empty();
+  const bool is_whole = course.start.is_complete() && course.start.waiting == 0;
+  std::optional<RecordedTrouble> trouble = bad_condition(world, ref, is_whole || is_explained);
+  const bool was_refused = std::ranges::any_of(
+      world.children_of(ref), [&](const ObjectRef& child) { return standing_refusal(world, ref, child).has_value(); });
+  if (trouble && trouble->reason == "ProgressDeadlineExceeded" && was_refused) trouble.reset();
+  if (!trouble && (!is_whole || ref.kind == Kind::cron_job)) trouble = latest_warning(world, ref, workload->meta);
+  if (trouble) outlook.obstacles.emplace_back(*trouble);
+}
+
+// What fails for one workload fails for the pods that we only imagine, too.
+void check_what_new_pods_need(const WhatIf& world, Forecast& outlook) {
+  std::set<Symbol> namespaces;
+  for (const auto& [ref, course] : outlook.courses) {
+    const auto is_its_own = [&, &keeper = ref](const Displacement& each) { return each.pod->meta.ns == keeper.ns; };
+    if (!namespaces.contains(ref.ns) &&
+        (course.start != course.finish || std::ranges::any_of(outlook.displaced, is_its_own)))
+      namespaces.insert(ref.ns);
+  }
+  for (const Symbol ns : outlook.placed > 0 ? namespaces : std::set<Symbol>()) {
+    for (const ReplicaSet* set : world.cluster().in_namespace<ReplicaSet>(ns)) {
+      const Condition* failure = find_condition(set->status.conditions, "ReplicaFailure");
+      if (failure == nullptr || failure->status != "True" || set->replicas() == 0) continue;
+      if (recorded_refusal(failure->message, ns).cause == Refusal::Cause::webhook_down)
+        return outlook.obstacles.emplace_back(
+                   RecordedTrouble{ref_to(*set), failure->reason, failure->message, failure->since}),
+               void();
+    }
+  }
+  for (const VolumeClaim* claim :
+       outlook.provisioned_classes.empty() ? std::vector<const VolumeClaim*>() : world.cluster().all<VolumeClaim>()) {
+    const Event* warning = claim->is_bound() || !outlook.provisioned_classes.contains(claim->class_name())
+                               ? nullptr
+                               : claim_warning(world, *claim);
+    if (warning != nullptr && warning->reason == "ProvisioningFailed" && age_of(world, warning->last_seen()) <= recent)
+      return outlook.obstacles.emplace_back(
+                 RecordedTrouble{ref_to(*claim), warning->reason, warning->message, warning->last_seen()}),
+             void();
+  }
+}
+
+}  // namespace
+
+bool records_trouble(const WhatIf& world, const ObjectRef& workload) {
+  return bad_condition(world, workload, false).has_value();
+}
+
+void hold_against_record(PodReport& entry) {
+  const Pod& pod = *entry.pod;
+  if (entry.stuck != false || entry.subject != PodReport::Subject::existing || entry.obstacle) return;
+  if (age_of(entry.world, pod.meta.created) <= patience) return;
+  if (const auto trouble = latest_warning(entry.world, ref_to(pod), pod.meta)) {
+    entry.obstacle = *trouble;
+    entry.stuck = true;
+  }
+}
+
+void hold_against_record(const TriageContext& context, const Scenario& scenario, Forecast& outlook) {
+  if (!outlook.reached) return;
+  const std::size_t known = outlook.obstacles.size();
+  for (const auto& [ref, update] : scenario.subjects) {
+    if (!update.new_template) check_workload(context, scenario.world, ref, outlook.courses.at(ref), outlook);
+  }
+  if (outlook.obstacles.size() == known && outlook.stranded.empty()) check_what_new_pods_need(scenario.world, outlook);
+  outlook.reached = outlook.obstacles.size() == known && outlook.stranded.empty();
+  if (outlook.reached) return;
+  outlook.finish = outlook.start;
+  outlook.placed = outlook.restarted = 0;
+  outlook.autoscaled.clear();
+}
+
+}  // namespace why

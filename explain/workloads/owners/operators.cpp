@@ -1,0 +1,231 @@
+#include "explain/workloads/owners/operators.h"
+
+#include <array>
+
+#include "explain/model/text.h"
+#include "explain/workloads/owners/ownership.h"
+
+namespace why {
+namespace {
+
+constexpr FieldPaths usual_paths{"spec.replicas", "spec.resources", "spec.nodeSelector", "spec.tolerations",
+                                 "spec.affinity"};
+constexpr FieldPaths whole_template{.replicas = "spec.replicas", .pod_spec = "spec.template.spec"};
+
+constexpr auto operator_table = std::to_array<Operator>({
+    {.name = "CloudNativePG",
+     .group = "postgresql.cnpg.io",
+     .kind = "Cluster",
+     .resource = "clusters",
+     .label = "cnpg.io/cluster",
+     .paths = {"spec.instances", "spec.resources", "spec.affinity.nodeSelector", "spec.affinity.tolerations", "",
+               "spec.affinity.nodeAffinity"},
+     .on_cordon =
+         "On a cordon it switches over to a ready replica on another node, and the old primary may then be evicted.",
+     .through_drain = "get every instance ready, with a replica on a node that is not being drained",
+     .budget_switch = "spec.enablePDB",
+     .switchover = {"cnpg.io/instanceRole", "primary", "replica", "cnpg.io/cluster"}},
+    {.name = "Zalando's Postgres operator",
+     .group = "acid.zalan.do",
+     .kind = "postgresql",
+     .resource = "postgresqls",
+     .label = "application=spilo",
+     .paths = {"spec.numberOfInstances", "spec.resources", "", "spec.tolerations", "", "spec.nodeAffinity"},
+     .on_cordon = "On a cordon it moves the master, unless the node keeps the operator's node_readiness_label.",
+     .through_drain = "run a second instance, or turn enable_pod_disruption_budget off in the operator's configuration",
+     .switchover = {"spilo-role", "master", "replica", "cluster-name"}},
+    {.name = "Strimzi",
+     .group = "strimzi.io",
+     .kind = "KafkaNodePool",
+     .resource = "kafkanodepools",
+     .via_kind = "StrimziPodSet",
+     .label = "strimzi.io/pool-name",
+     .paths = {"spec.replicas", "spec.resources", "", "spec.template.pod.tolerations", "spec.template.pod.affinity"},
+     .on_cordon =
+         "It does nothing on a cordon; with its Drain Cleaner it rolls the pod, and the drain must be run again.",
+     .through_drain =
+         "get every broker ready, or raise spec.kafka.template.podDisruptionBudget.maxUnavailable in the Kafka"},
+    {.name = "the Prometheus operator",
+     .group = "monitoring.coreos.com",
+     .kind = "Prometheus",
+     .resource = "prometheuses",
+     .paths = usual_paths},
+    {.name = "the Prometheus operator",
+     .group = "monitoring.coreos.com",
+     .kind = "Alertmanager",
+     .resource = "alertmanagers",
+     .paths = usual_paths},
+    {.name = "ECK",
+     .group = "elasticsearch.k8s.elastic.co",
+     .kind = "Elasticsearch",
+     .resource = "elasticsearches",
+     .label = "elasticsearch.k8s.elastic.co/cluster-name",
+     .on_cordon = "It allows one eviction while the cluster is green and no role has just one pod.",
+     .through_drain = "wait for green health, raise a count under spec.nodeSets, or set spec.podDisruptionBudget in "
+                      "the Elasticsearch"},
+    {.name = "Rook",
+     .group = "ceph.rook.io",
+     .kind = "CephCluster",
+     .resource = "cephclusters",
+     .label = "app=rook-ceph-osd",
+     .on_cordon = "While a drained OSD is down, it blocks every other failure domain until Ceph is active+clean.",
+     .through_drain = "bring the node that was drained before back, and wait until Ceph is active+clean"},
+    {.name = "Longhorn",
+     .group = "longhorn.io",
+     .kind = "InstanceManager",
+     .resource = "instancemanagers",
+     .label = "longhorn.io/component=instance-manager",
+     .on_cordon =
+         "It removes the budget once the cordoned node has no attached volume and no volume's last healthy replica.",
+     .through_drain = "give each volume a replica on another node, or set Longhorn's node-drain-policy to "
+                      "block-for-eviction-if-contains-last-replica",
+     .lifts_its_budget = true},
+    {.name = "the RabbitMQ operator",
+     .group = "rabbitmq.com",
+     .kind = "RabbitmqCluster",
+     .resource = "rabbitmqclusters",
+     .paths = {"", "spec.resources", "", "spec.tolerations", "spec.affinity"},
+     .on_cordon = "An evicted pod waits, for up to 7 days, until its queues have a spare quorum member."},
+    {.name = "KubeVirt",
+     .group = "kubevirt.io",
+     .kind = "VirtualMachine",
+     .resource = "virtualmachines",
+     .via_kind = "VirtualMachineInstance",
+     .label = "kubevirt.io=virt-launcher",
+     .paths = {"", "spec.template.spec.domain.resources", "spec.template.spec.nodeSelector",
+               "spec.template.spec.tolerations", "spec.template.spec.affinity"},
+     .on_cordon = "With evictionStrategy LiveMigrate, an eviction starts a migration, and the drain waits for it.",
+     .through_drain = "wait for the migration, or stop a VM that is not live-migratable",
+     .lifts_its_budget = true},
+    {.name = "Istio",
+     .group = "install.istio.io",
+     .kind = "IstioOperator",
+     .resource = "istiooperators",
+     .through_drain = "run two replicas: raise autoscaleMin, or a gateway's autoscaling.minReplicas, in its values"},
+    {.name = "OpenKruise",
+     .group = "apps.kruise.io",
+     .kind = "CloneSet",
+     .resource = "clonesets",
+     .paths = whole_template},
+    {.name = "OpenKruise",
+     .group = "apps.kruise.io",
+     .kind = "StatefulSet",
+     .resource = "statefulsets",
+     .paths = whole_template},
+    {.name = "OpenKruise",
+     .group = "apps.kruise.io",
+     .kind = "DaemonSet",
+     .resource = "daemonsets",
+     .paths = {.pod_spec = "spec.template.spec"}},
+    {.name = "KEDA", .group = "keda.sh", .kind = "ScaledObject", .resource = "scaledobjects"},
+});
+
+// The name of the resource that labels show, which may be empty; nothing if they are not this operator's.
+std::optional<Symbol> named_by_labels(const Operator& row, const StringMap& labels) {
+  if (row.label.empty()) return std::nullopt;
+  const std::vector<std::string_view> parts = split(row.label, "=");
+  const Symbol* value = labels.find(parts[0]);
+  if (value == nullptr || (parts.size() > 1 && *value != parts[1])) return std::nullopt;
+  return parts.size() > 1 ? labels.get(row.switchover.group_label) : *value;
+}
+
+Overseer overseer_named(const Operator& row, Symbol ns, Symbol name) {
+  // Strimzi's resources are in a sibling of the group of its pod sets.
+  const std::string_view group = row.group == "strimzi.io" ? "kafka.strimzi.io" : row.group;
+  return {{Kind::replication_controller, ns, name, fmt::format("{}.{}", row.kind, group)}, &row};
+}
+
+std::optional<Overseer> overseer_by_labels(Symbol ns, const StringMap& labels) {
+  for (const Operator& row : operator_table) {
+    if (const std::optional<Symbol> name = named_by_labels(row, labels)) return overseer_named(row, ns, *name);
+  }
+  return std::nullopt;
+}
+
+// Moves a path from under `from` to under `to`.
+bool reroot(std::vector<std::string>& path, std::string_view from, std::string_view to) {
+  const std::vector<std::string_view> old_root = split(from, ".");
+  if (to.empty() || path.size() < old_root.size() || !std::equal(old_root.begin(), old_root.end(), path.begin()))
+    return false;
+  const std::vector<std::string_view> new_root = split(to, ".");
+  path.erase(path.begin(), path.begin() + std::ssize(old_root));
+  path.insert(path.begin(), new_root.begin(), new_root.end());
+  return true;
+}
+
+}  // namespace
+
+std::span<const Operator> known_operators() { return operator_table; }
+
+std::string Overseer::str() const {
+  return resource.name.empty() ? std::string(known->name) : fmt::format("{} {}", resource.kind_name(), resource.name);
+}
+
+std::optional<Overseer> overseer_of(const Metadata& meta) {
+  const OwnerReference* owner = meta.controller();
+  if (owner == nullptr) {
+    // Pods carry these labels whoever made them, but only Zalando's workloads lack an owner.
+    const std::optional<Overseer> labelled = overseer_by_labels(meta.ns, *meta.labels);
+    return labelled && !labelled->known->switchover.label.empty() ? labelled : std::nullopt;
+  }
+  const std::string_view group = split(owner->api_version, "/")[0];
+  for (const Operator& row : operator_table) {
+    if (!group.ends_with(row.group)) continue;
+    if (owner->kind == row.kind) return overseer_named(row, meta.ns, owner->name);
+    if (row.via_kind.empty()) continue;
+    const bool label_names_it = row.label.find('=') == std::string_view::npos;
+    return overseer_named(row, meta.ns, label_names_it ? meta.labels->get(row.label) : owner->name);
+  }
+  return Overseer{*controller_of(meta)};
+}
+
+std::optional<Overseer> overseer_of(const Budget& budget) {
+  if (const std::optional<Overseer> owner = overseer_of(budget.meta)) return owner;
+  // A user's own budget may select an operator's pods too, so only operators that leave theirs ownerless count.
+  const std::optional<Overseer> selected =
+      budget.spec.selector ? overseer_by_labels(budget.meta.ns, budget.spec.selector->match_labels) : std::nullopt;
+  const bool is_theirs = selected && (selected->known->lifts_its_budget || selected->known->label.ends_with("=spilo") ||
+                                      budget.meta.name.view().starts_with("rook-ceph-"));
+  return is_theirs ? selected : std::nullopt;
+}
+
+std::optional<Patch> patch_for(const Operator& owner, const Patch& of_workload) {
+  const FieldPaths& paths = owner.paths;
+  const std::array<std::pair<std::string_view, std::string_view>, 7> moves{{
+      {"spec.replicas", paths.replicas},
+      {"spec.template.spec", paths.pod_spec},
+      {"spec.template.spec.containers.0.resources", paths.resources},
+      {"spec.template.spec.nodeSelector", paths.node_selector},
+      {"spec.template.spec.tolerations", paths.tolerations},
+      {"spec.template.spec.affinity", paths.affinity},
+      {"spec.template.spec.affinity.nodeAffinity", paths.node_affinity},
+  }};
+  Patch patch;
+  for (PatchOperation operation : of_workload) {
+    const auto move =
+        std::ranges::find_if(moves, [&](const auto& each) { return reroot(operation.path, each.first, each.second); });
+    if (move == moves.end() && operation.op == "test") continue;  // Of a container's name.
+    if (move == moves.end()) return std::nullopt;
+    if (move->first.ends_with("resources")) operation.touches_list = false;
+    patch.push_back(std::move(operation));
+  }
+  return patch;
+}
+
+std::string applier_warning(const ObjectRef& ref, const Metadata& meta) {
+  const StringMap& labels = *meta.labels;
+  const auto warning = [&](std::string_view applier, std::string_view deed) {
+    return fmt::format("{} applies {}, and {}: make the edit in the source too.", applier, ref.str(), deed);
+  };
+  if (meta.annotations->contains("argocd.argoproj.io/tracking-id") || labels.contains("argocd.argoproj.io/instance"))
+    return warning("Argo CD", "reverts an edit at the next sync, or at once with selfHeal");
+  if (labels.contains("kustomize.toolkit.fluxcd.io/name"))
+    return warning("Flux", "reverts an edit at its next interval");
+  if (labels.contains("helm.toolkit.fluxcd.io/name"))
+    return warning("Flux", "reverts an edit at the next upgrade, or sooner with drift detection");
+  if (meta.annotations->contains("meta.helm.sh/release-name") || labels.get("app.kubernetes.io/managed-by") == "Helm")
+    return warning("Helm", "keeps an edit only until the next upgrade");
+  return "";
+}
+
+}  // namespace why
