@@ -152,6 +152,7 @@ class BlockRewriter {
     if (!line_.empty()) return scalar(column);
     next_line();
     if (indent_ > column || (indent_ == column && is_entry())) return collection(depth + 1);
+    expect_style(indent_ != at_end);  // Its value may be on lines that we were not given.
     json_ += "null";
   }
 
@@ -205,8 +206,8 @@ class BlockRewriter {
     if (!is_ascii) return append_json_string(json_, text);
     json_ += '"';
     for (const char c : text) {
-      if (c == '"' || c == '\\' || c == '\n') json_ += '\\';
-      json_ += c == '\n' ? 'n' : c;
+      if (c == '"' || c == '\\') json_ += '\\';
+      c == '\n' ? json_ += "\\u000a" : json_ += c;
     }
     json_ += '"';
   }

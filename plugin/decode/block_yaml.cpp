@@ -50,10 +50,7 @@ class BlockReader {
       const std::string_view text = std::string_view(text_).substr(start_);
       for (std::size_t at = text.find('\n', searched); at != std::string_view::npos && at + 2 < text.size();
            at = text.find('\n', searched = at + 1)) {
-        if (!starts_part(text[at + 1])) continue;
-        const bool opens_list = starts_entry(text.substr(at + 1)) && !starts_entry(text) && text.find('\n') == at &&
-                                text.substr(0, at).ends_with(':');
-        if (!opens_list) return text.substr(0, at + 1);
+        if (starts_part(text[at + 1]) && !text.substr(0, at).ends_with(':')) return text.substr(0, at + 1);
       }
       if (has_ended_) return text;
       if (text.size() > limits::yaml_lookahead_bytes) return std::nullopt;
