@@ -2,7 +2,7 @@
 source scripts/common.sh
 
 need_lab
-need python3-pytest python3-pytest-xdist python3-jsonschema catch2 librapidcheck-dev git jq
+need python3-pytest python3-pytest-xdist python3-jsonschema catch2 librapidcheck-dev git jq cmark-gfm
 build_plugin -DWHY_PENDING_TESTS=ON -DWHY_PENDING_WERROR=ON
 if [ $# -gt 0 ]; then
   exec "$PYTHON" -m pytest "$@"

@@ -2,6 +2,7 @@
 
 #include "explain/autoscalers/outlook.h"
 #include "explain/fixes/fix.h"
+#include "explain/triage/pod_notes.h"
 
 // The answer to a question, as values. It points into the Cluster, which must outlive it.
 
@@ -31,6 +32,7 @@ struct PodReport {
   std::vector<Displacement> aftermath;  // Of its preemption.
   Doubts aftermath_doubts;
   Remedies remedies;
+  PodNotes notes;
 
   // Whether our outcome is the one that the scheduler recorded; nothing if either is missing.
   std::optional<bool> agrees() const;

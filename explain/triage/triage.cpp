@@ -151,6 +151,7 @@ Report triage(const Cluster& cluster, const Question& question,
   add_findings(context);
   warn_of_foreign_scorers(scheduler, report);
   warn_of_unread_kinds(report);
+  annotate(report);
   report.missed = world.missed();
   std::sort(report.warnings.begin(), report.warnings.end());
   report.warnings.erase(std::unique(report.warnings.begin(), report.warnings.end()), report.warnings.end());

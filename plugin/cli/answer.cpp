@@ -5,6 +5,18 @@
 #include "plugin/render/text.h"
 
 namespace why {
+namespace {
+
+bool locale_is_utf8() {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const std::string locale = environment(name);
+    const auto has = [&](std::string_view spelling) { return locale.find(spelling) != std::string::npos; };
+    if (!locale.empty()) return has("UTF-8") || has("utf8") || has("utf-8") || has("UTF8");
+  }
+  return false;
+}
+
+}  // namespace
 
 Report report_on(Inputs& inputs) {
   while (true) {
@@ -15,12 +27,13 @@ Report report_on(Inputs& inputs) {
 
 std::string rendered(const Report& report, const Inputs& inputs, const Options& options) {
   constexpr int widest_prose = 120;
-  const Origin origin{inputs.context, inputs.kubectl_flags};
+  const Origin origin{inputs.context, inputs.kubectl_flags, inputs.user};
   if (options.output == Output::json) return render_json(report, origin);
   if (options.output == Output::yaml) return render_yaml(report, origin);
+  if (options.output == Output::markdown) return render_markdown(report, origin);
   const bool color =
       stdout_is_terminal() && !options.no_color && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-  const Terminal terminal{static_cast<std::size_t>(std::clamp(terminal_width(), 0, widest_prose)), color};
+  const Terminal terminal{static_cast<std::size_t>(std::clamp(terminal_width(), 0, widest_prose)), color, locale_is_utf8()};
   return render_text(report, origin, terminal, options.output == Output::wide);
 }
 

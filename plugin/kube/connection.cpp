@@ -133,6 +133,7 @@ Connection resolve_connection(const KubeFlags& flags, const std::string& service
   if (!connection.context.empty()) context = required_entry(config.contexts, connection.context, "context").settings;
   connection.cluster = chosen_entry(config.clusters, flags.cluster, context, "cluster");
   connection.user = chosen_entry(config.users, flags.user, context, "user");
+  connection.user_name = flags.user.empty() ? context.text("user") : flags.user;
   connection.impersonation_headers = impersonation_headers(flags, connection.user.settings);
 
   connection.namespace_name = flags.namespace_name.empty() ? context.text("namespace") : flags.namespace_name;

@@ -29,6 +29,7 @@ struct Connection {
   Endpoint endpoint;
   KubeconfigEntry cluster;
   KubeconfigEntry user;
+  std::string user_name;
   std::string service_account_token_file;  // Set when we reach the cluster that we run in.
   std::vector<std::string> impersonation_headers;
 };

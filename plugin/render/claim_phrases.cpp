@@ -14,30 +14,27 @@ std::vector<std::string> names_in(const std::vector<const Object*>& objects) {
   return all;
 }
 
-std::string why_unbound(const VolumeClaim& claim, const WhatIf& world) {
-  if (!claim.spec.volume_name.empty()) {
-    const bool is_absent =
-        world.knows(Kind::volume) && world.find<PersistentVolume>({}, claim.spec.volume_name) == nullptr;
-    return fmt::format("it names the volume {}, which {}", claim.spec.volume_name,
-                       is_absent ? "does not exist" : "has not been bound to it");
-  }
+std::string unbound_words(const VolumeClaim& claim, const WhatIf& world) {
   const std::vector<const StorageClass*> classes = world.list<StorageClass>();
   std::string known =
       classes.empty() ? "the cluster has no class" : fmt::format("the cluster has {}", some_of(names_in(classes), 5));
   if (!world.knows(Kind::storage_class)) known = "the classes were not read";
   const Symbol name = claim.class_name();
-  if (name.empty() && claim.spec.storage_class)
-    return "it asks for a volume without a class, and none has been bound to it";
-  if (name.empty()) {
-    const bool has_default = std::ranges::any_of(classes, &StorageClass::is_default);
-    return fmt::format("it names no StorageClass, and {} ({})",
-                       has_default ? "has not been given the default" : "there is no default", known);
+  switch (why_unbound(world, claim)) {
+    case Unbound::volume_absent: return fmt::format("it names the volume {}, which does not exist", claim.spec.volume_name);
+    case Unbound::volume_not_bound:
+      return fmt::format("it names the volume {}, which has not been bound to it", claim.spec.volume_name);
+    case Unbound::wants_no_class: return "it asks for a volume without a class, and none has been bound to it";
+    case Unbound::default_not_given:
+      return fmt::format("it names no StorageClass, and has not been given the default ({})", known);
+    case Unbound::no_default: return fmt::format("it names no StorageClass, and there is no default ({})", known);
+    case Unbound::class_absent: return fmt::format("its StorageClass {} does not exist ({})", name, known);
+    case Unbound::class_makes_none:
+      return fmt::format("its class {} makes no volumes, and none of {} has been bound to it", name, claim.size().str());
+    case Unbound::not_provisioned: break;
   }
-  const auto* storage_class = world.find<StorageClass>({}, name);
-  if (storage_class == nullptr) return fmt::format("its StorageClass {} does not exist ({})", name, known);
-  if (!storage_class->can_provision())
-    return fmt::format("its class {} makes no volumes, and none of {} has been bound to it", name, claim.size().str());
-  return fmt::format("{}, the provisioner of its class {}, has not made a volume", storage_class->provisioner, name);
+  return fmt::format("{}, the provisioner of its class {}, has not made a volume",
+                     world.find<StorageClass>({}, name)->provisioner, name);
 }
 
 std::string claim_trouble(const UnusableClaim& e, const WhatIf& world) {
@@ -63,7 +60,7 @@ std::string claim_trouble(const UnusableClaim& e, const WhatIf& world) {
       return fmt::format("is bound to the volume {}, which does not exist", e.claim->spec.volume_name);
     case Why::unbound: break;
   }
-  return "has no volume: " + why_unbound(*e.claim, world);
+  return "has no volume: " + unbound_words(*e.claim, world);
 }
 
 }  // namespace

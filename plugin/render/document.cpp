@@ -5,9 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "explain/fixes/nearness.h"
+#include "explain/model/text.h"
 #include "explain/scheduler/reasons.h"
 #include "explain/workloads/owners/ownership.h"
 #include "plugin/render/autoscaler_document.h"
+#include "plugin/render/autoscaler_phrases.h"
 #include "plugin/render/commands.h"
 #include "plugin/render/notes.h"
 #include "plugin/render/patch_text.h"
@@ -20,6 +22,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::size_t nodes_for_an_unnamed_pod = 20;
+// Bytes of fixes that are repeated in full. Further copies are abridged.
+constexpr std::size_t most_repeated = 1 << 20;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -32,6 +36,8 @@ Json array_of(const Range& range, const Convert& convert) {
   for (const auto& each : range) array.push_back(convert(each));
   return array;
 }
+
+std::string dumped(const Json& value) { return value.dump(2, ' ', true, Json::error_handler_t::replace); }
 
 Json time_json(Time time) { return time.is_set() ? Json(time.str()) : Json(); }
 
@@ -63,21 +69,30 @@ class DocumentWriter {
  public:
   DocumentWriter(const Report& report, const Origin& origin) : report_(report), origin_(origin) {}
 
-  Json whole() const {
+  // The fields before the lists.
+  Json head() const {
     return {{"apiVersion", "why-pending/v1"},
             {"kind", "Report"},
             {"context", origin_.context.empty() ? Json() : Json(origin_.context)},
             {"kubernetesVersion", report_.release.str()},
-            {"observedAt", time_json(report_.cluster->observed_at)},
-            {"warnings", array_of(report_.warnings,
-                                  [](const Warning& each) {
-                                    return Json{{"code", each.code}, {"message", each.message}};
-                                  })},
-            {"pods", array_of(report_.pods, [&](const PodReport& each) { return pod(each); })},
-            {"workloads", array_of(report_.workloads, [&](const WorkloadReport& each) { return workload(each); })},
-            {"drains", array_of(report_.drains, [&](const DrainReport& each) { return drain(each); })},
-            {"findings", array_of(report_.findings, [&](const Finding& each) { return finding(each); })},
-            {"losses", array_of(report_.losses, [&](const LossReport& each) { return loss(each); })}};
+            {"observedAt", time_json(report_.cluster->observed_at)}};
+  }
+
+  // Calls `begin(name)` for each list and `add(entry)` for each of its entries, so that only one is held at a time.
+  template <class Begin, class Add>
+  void for_each_list(const Begin& begin, const Add& add) {
+    begin("warnings");
+    for (const Warning& each : report_.warnings) add(Json{{"code", each.code}, {"message", each.message}});
+    begin("pods");
+    for (const PodReport& each : report_.pods) add(pod(each));
+    begin("workloads");
+    for (const WorkloadReport& each : report_.workloads) add(workload(each));
+    begin("drains");
+    for (const DrainReport& each : report_.drains) add(drain(each));
+    begin("findings");
+    for (const Finding& each : report_.findings) add(finding(each));
+    begin("losses");
+    for (const LossReport& each : report_.losses) add(loss(each));
   }
 
  private:
@@ -129,7 +144,7 @@ class DocumentWriter {
     const bool is_same =
         is_compared && (entry.verdict == PodReport::Verdict::gated ? entry.agrees() == true
                                                                    : message == entry.recorded->message.view());
-    const std::string why = likely_disagreement(entry, report_);
+    const std::string why = likely_disagreement(entry);
     return {{"message", or_null(message)},
             {"recorded", entry.recorded != nullptr ? Json(entry.recorded->message.view()) : Json()},
             {"agrees", or_null(entry.agrees())},
@@ -179,23 +194,45 @@ class DocumentWriter {
             {"risk", name_of(each.risk)},
             {"goal", name_of(each.goal)},
             {"proven", each.proven()},
+            {"unwise", each.is_unwise},
+            {"abridged", false},
             {"assumptions", assumptions},
             {"fewestReady", or_null(each.fewest_ready)},
             {"commands", commands_of(each, origin_.kubectl_flags)},
-            {"manual", manual_steps_of(each, origin_.context, "")},
+            {"manual", manual_steps_of(each, origin_.context, origin_.user)},
             {"edits", std::move(edits)},
             {"newNodes", array_of(each.new_nodes, [](const Node& node) { return Json::parse(object_to_json(node)); })},
             {"unlocks", array_of(each.unlocks, [](Symbol name) { return name.view(); })}};
   }
 
-  Json with_remedies(Json entry, const Remedies& remedies) const {
-    entry["fixes"] = array_of(remedies.fixes, [&](const Fix& each) { return fix(each); });
+  // Fixes that entries share are spelled once.
+  Json fixes(const Remedies& remedies) {
+    const auto spell = [&] { return array_of(remedies.fixes, [&](const Fix& each) { return fix(each); }); };
+    if (remedies.shared == 0) return spell();
+    const auto [known, is_new] = shared_.try_emplace(remedies.shared);
+    SharedFixes& shared = known->second;
+    if (is_new) {
+      shared.abridged = shared.whole = spell();
+      shared.bytes = dumped(shared.whole).size();
+      for (Json& each : shared.abridged) {
+        for (const char* list : {"commands", "manual", "edits", "newNodes", "unlocks"}) each[list] = Json::array();
+        each["abridged"] = true;
+      }
+      return shared.whole;
+    }
+    repeated_ += shared.bytes;
+    return repeated_ <= most_repeated ? shared.whole : shared.abridged;
+  }
+
+  Json with_remedies(Json entry, const Remedies& remedies) {
+    entry["fixes"] = fixes(remedies);
+    entry["sharedFixes"] = remedies.shared != 0 ? Json(remedies.shared) : Json();
     entry["wontHelp"] = remedies.wont_help;
     entry["searchTruncated"] = remedies.truncated;
     return entry;
   }
 
-  Json pod(const PodReport& entry) const {
+  Json pod(const PodReport& entry) {
     static constexpr auto subjects = std::to_array<std::string_view>({"existing", "replacement", "new"});
     const Metadata& meta = entry.pod->meta;
     const OwnerReference* owner = top_owner(entry.world, *entry.pod);
@@ -204,8 +241,11 @@ class DocumentWriter {
     if (entry.obstacle) own_blockers.push_back(obstacle_json(*entry.obstacle, entry.world));
     Json listed_nodes = nodes(entry);
     const std::size_t omitted = entry.decision.nodes.size() - listed_nodes.size();
-    std::vector<std::string> notes = notes_on(entry, report_);
-    for (std::string& note : preemption_notes(entry)) notes.push_back(std::move(note));
+    std::vector<std::string> notes = notes_on(entry);
+    if (entry.autoscaler)
+      notes.push_back(fmt::format("{} {}", autoscaler_title(entry.autoscaler->name), autoscaler_line(*entry.autoscaler, entry)));
+    if (const std::string line = preemption_line(entry, entry.aftermath.size()); !line.empty())
+      notes.push_back("Preemption " + line);
     return with_remedies(
         {{"namespace", meta.ns.view()},
          {"name", is_new ? Json() : Json(meta.name.view())},
@@ -215,6 +255,7 @@ class DocumentWriter {
          {"owner", owner != nullptr ? Json{{"kind", owner->kind.view()}, {"name", owner->name.view()}} : Json()},
          {"subject", subjects.at(static_cast<std::size_t>(entry.subject))},
          {"alike", array_of(entry.alike, [](Symbol name) { return name.view(); })},
+         {"count", entry.count},
          {"pendingSince", time_json(pending_since(entry))},
          {"verdict", name_of(entry.verdict)},
          {"stuck", or_null(entry.stuck)},
@@ -245,7 +286,7 @@ class DocumentWriter {
     return array_of(outlook.obstacles, [&](const Obstacle& each) { return obstacle_json(each, outlook.end); });
   }
 
-  Json workload(const WorkloadReport& entry) const {
+  Json workload(const WorkloadReport& entry) {
     const Forecast& outlook = entry.forecast;
     const auto progress = [](const Progress& each) {
       return Json{{"desired", each.desired}, {"updated", each.updated}, {"ready", each.ready}};
@@ -268,7 +309,7 @@ class DocumentWriter {
     return array_of(all, [](Symbol name) { return name.view(); });
   }
 
-  Json finding(const Finding& entry) const {
+  Json finding(const Finding& entry) {
     return with_remedies(
         {{"kind", name_of(entry.kind)},
          {"summary", summary_of(entry, report_)},
@@ -278,7 +319,7 @@ class DocumentWriter {
         entry.remedies);
   }
 
-  Json loss(const LossReport& entry) const {
+  Json loss(const LossReport& entry) {
     const auto casualty = [&](const Casualty& each) {
       return Json{{"kind", each.ref.kind_name()}, {"namespace", each.ref.ns.view()},
                   {"name", each.ref.name.view()}, {"ready", each.ready},
@@ -300,7 +341,7 @@ class DocumentWriter {
             {"stopsAt", stop.empty() ? Json() : Json(stop.view())}};
   }
 
-  Json drain(const DrainReport& entry) const {
+  Json drain(const DrainReport& entry) {
     return with_remedies({{"nodes", array_of(entry.nodes, [](Symbol name) { return name.view(); })},
                           {"verdict", name_of(entry.verdict)},
                           {"stuck", or_null(entry.stuck)},
@@ -312,8 +353,16 @@ class DocumentWriter {
                          entry.remedies);
   }
 
+  struct SharedFixes {
+    Json whole;
+    Json abridged;
+    std::size_t bytes = 0;
+  };
+
   const Report& report_;
   const Origin& origin_;
+  std::map<int, SharedFixes> shared_;
+  std::size_t repeated_ = 0;
 };
 
 // Strings are always quoted, so that "1.34", "no" and "null" stay strings.
@@ -336,15 +385,43 @@ void emit_yaml(YAML::Emitter& out, const Json& value) {
 }  // namespace
 
 std::string render_json(const Report& report, const Origin& origin) {
-  return DocumentWriter(report, origin).whole().dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  DocumentWriter writer(report, origin);
+  std::string out = dumped(writer.head());
+  out.resize(out.rfind('\n'));
+  bool is_in_list = false;
+  const auto end_list = [&] { out += out.ends_with('[') ? "]" : "\n  ]"; };
+  writer.for_each_list(
+      [&](std::string_view name) {
+        if (std::exchange(is_in_list, true)) end_list();
+        out += fmt::format(",\n  \"{}\": [", name);
+      },
+      [&](const Json& entry) {
+        if (!out.ends_with('[')) out += ',';
+        const std::string text = dumped(entry);
+        for (const std::string_view line : split(text, "\n")) out.append("\n    ").append(line);
+      });
+  end_list();
+  out += "\n}\n";
+  return out;
 }
 
 std::string render_yaml(const Report& report, const Origin& origin) {
-  YAML::Emitter out;
-  out.SetOutputCharset(YAML::EscapeNonAscii);
-  out.SetNullFormat(YAML::LowerNull);
-  emit_yaml(out, DocumentWriter(report, origin).whole());
-  return std::string(out.c_str()) + "\n";
+  const auto yaml_of = [](const Json& value) {
+    YAML::Emitter emitter;
+    emitter.SetOutputCharset(YAML::EscapeNonAscii);
+    emitter.SetNullFormat(YAML::LowerNull);
+    emit_yaml(emitter, value);
+    return std::string(emitter.c_str());
+  };
+  DocumentWriter writer(report, origin);
+  std::string out = yaml_of(writer.head());
+  writer.for_each_list([&](std::string_view name) { out += fmt::format("\n{}: []", name); },
+                       [&](const Json& entry) {
+                         if (out.ends_with(": []") && out[out.rfind('\n') + 1] != ' ') out.resize(out.size() - 3);
+                         out += '\n' + yaml_of(Json::array({entry}));
+                       });
+  out += '\n';
+  return out;
 }
 
 }  // namespace why

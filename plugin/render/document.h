@@ -12,6 +12,7 @@ namespace why {
 struct Origin {
   std::string context;
   std::vector<std::string> kubectl_flags;
+  std::string user;  // The kubeconfig's name for it, which may reveal the cluster's.
 };
 
 std::string render_json(const Report& report, const Origin& origin);

@@ -1,164 +1,215 @@
-#include "plugin/render/node_table.h"
-
+#include "explain/autoscalers/pools.h"
 #include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
+#include "plugin/render/checks.h"
+#include "plugin/render/parts.h"
 #include "plugin/render/phrases.h"
 
 namespace why {
 namespace {
 
-constexpr std::size_t most_groups = 6;
-constexpr std::size_t most_detail_lines = 8;
+// One node, or several that are counted together.
+struct NodeRow {
+  std::string title;
+  NodeGroup nodes;  // The nearest first.
+};
 
-// The node's allocatable as ten cells: '#' is requested already, '.' is free.
-std::string usage_bar(const Shortage& e) {
-  if (e.allocatable <= 0 || e.wanted > e.allocatable) return "";
-  const double share = 1 - static_cast<double>(e.free) / static_cast<double>(e.allocatable);
-  const auto used = static_cast<std::size_t>(std::clamp(share * 10 + 0.5, 0.0, e.free > 0 ? 9.0 : 10.0));
-  return fmt::format(" [{}{}]", std::string(used, '#'), std::string(10 - used, '.'));
-}
-
-std::vector<std::string> details_of(const NodeVerdict& node, const PodReport& entry, bool with_echoes) {
-  std::vector<std::string> details;
-  for (const Blocker& blocker : node.blockers) {
-    if (!with_echoes && is_echo(blocker, node.blockers)) continue;
-    const auto* shortage = blocker.as<Shortage>();
-    details.push_back(phrase_of(blocker.evidence, entry, node.node).detail +
-                      (shortage != nullptr ? usage_bar(*shortage) : ""));
-  }
-  return details;
-}
-
-// Whether the label of a blocker says all there is to say.
-bool is_self_evident(const Blocker& blocker, const PodReport& entry, const Node* node) {
-  if (blocker.as<UntoleratedTaint>() != nullptr)
-    return phrase_of(blocker.evidence, entry, node).detail.ends_with("tolerated");
-  return blocker.as<Cordoned>() != nullptr || blocker.as<NarrowedOut>() != nullptr;
-}
-
-std::string scores_text(const NodeVerdict& node) {
+std::string scores_of(const NodeVerdict& node) {
   std::vector<std::string> parts;
   for (const PluginScore& each : node.scores) {
     if (each.score != 0) parts.push_back(fmt::format("{} {}", name_of(each.plugin), each.score));
   }
-  return fmt::format("fits, score {} ({})", node.score, fmt::join(parts, ", "));
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
-std::string open_node_text(const NodeVerdict& node, const PodReport& entry) {
-  if (node.fits) return "fits";
-  return entry.decision.blockers.empty() ? "nothing known blocks it" : "would take it otherwise";
-}
-
-// Which scorer puts the best node ahead of the next.
-std::string deciding_scorer(const NodeGroup& fitting) {
-  const NodeVerdict& best = *fitting[0];
-  const auto next = std::ranges::find_if(fitting, [&](const NodeVerdict* each) { return each->score < best.score; });
-  if (next == fitting.end()) return fitting.size() > 1 ? "all tie, so the scheduler picks one at random" : "";
-  std::pair<std::int64_t, Plugin> lead{0, Plugin::node_name};
-  for (std::size_t i = 0; i < best.scores.size(); ++i)
-    lead = std::max(lead, {best.scores[i].score - (*next)->scores[i].score, best.scores[i].plugin});
-  return fmt::format("{} decides: it gives {} {} more than {}", name_of(lead.second), best.node->meta.name, lead.first,
-                     (*next)->node->meta.name);
-}
-
-std::string members_of(const NodeGroup& group) {
-  std::vector<std::string> members;
-  for (const NodeVerdict* node : std::span(group).first(std::min<std::size_t>(group.size(), 3))) {
-    members.push_back(node->fits && group.size() > 1 ? fmt::format("{} (score {})", node->node->meta.name, node->score)
-                                                     : node->node->meta.name.str());
+class NodeTable {
+ public:
+  NodeTable(const PodReport& entry, const Detail& detail, const std::vector<NodeGroup>& groups)
+      : entry_(entry), is_wide_(detail.is_wide()) {
+    choose_rows(groups, detail);
+    choose_checks(groups);
   }
-  members.resize(group.size());
-  return some_of(members, members[0].size() > 24 ? 1 : 3);
-}
 
-void write_remainder(Page& page, std::span<const NodeGroup> groups, const PodReport& entry) {
-  std::map<std::string, std::size_t> counts;
-  std::size_t total = 0;
-  for (const NodeGroup& group : groups) {
-    total += group.size();
-    const std::string labels = labels_of(*group[0], entry);
-    for (const std::string_view label : split(labels, " + ")) counts[std::string(label)] += group.size();
+  Grid grid() const {
+    const auto any_node = [&](const auto& test) {
+      return std::ranges::any_of(rows_, [&](const NodeRow& row) { return test(*row.nodes[0]); });
+    };
+    const Column::Squeeze clip = is_wide_ ? Column::Squeeze::never : Column::Squeeze::clip;
+    const Column::Squeeze drop = is_wide_ ? Column::Squeeze::never : Column::Squeeze::drop;
+    Grid grid{{}, std::vector<std::vector<Cell>>(rows_.size())};
+    const auto add = [&](Column column, const auto& cell_for) {
+      grid.columns.push_back(std::move(column));
+      for (std::size_t i = 0; i < rows_.size(); ++i) grid.rows[i].push_back(cell_for(rows_[i]));
+    };
+    add({"NODE", clip}, [](const NodeRow& row) { return Cell{row.title}; });
+    if ((is_wide_ || has_mixed_pools_) && any_node([](const NodeVerdict& each) { return !pool_of(*each.node).empty(); }))
+      add({"POOL", drop}, [](const NodeRow& row) { return place_cell(row, pool_of, "pool"); });
+    if (any_node([](const NodeVerdict& each) { return !zone_of(*each.node).empty(); }))
+      add({"ZONE", drop}, [](const NodeRow& row) { return place_cell(row, zone_of, "zone"); });
+    for (const Check& check : checks_) {
+      add({title_of(check), check.resource.empty() ? clip : Column::Squeeze::never},
+          [&](const NodeRow& row) { return check_cell(row, check); });
+      if (!check.resource.empty()) align_amounts(grid);
+    }
+    if (any_node([](const NodeVerdict& each) { return each.fits; })) {
+      add({"SCORE"}, [](const NodeRow& row) {
+        const NodeVerdict& best = *row.nodes[0];
+        return Cell{best.fits ? fmt::format("{}{}", best.score, row.nodes.size() > 1 ? " at best" : "") : ""};
+      });
+      if (is_wide_) add({"FROM"}, [](const NodeRow& row) { return Cell{scores_of(*row.nodes[0])}; });
+    }
+    return grid;
   }
-  std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
-  std::vector<std::string> shown;
-  shown.reserve(ranked.size());
-  for (const auto& [label, count] : ranked) shown.push_back(fmt::format("{} ({})", label, count));
-  page.write(fmt::format("further off (see -o wide): {}", some_of(shown, 4)), Page::Style::plain,
-             fmt::format("{:>5}  ", total));
-}
 
-std::string table_title(const PodReport& entry, std::string_view title) {
-  return fmt::format("{}{}", counted(static_cast<std::int64_t>(entry.decision.nodes.size()), "node"), title);
-}
+ private:
+  // Whether these nodes differ in anything that a row of their own would show.
+  static bool are_worth_naming(const NodeGroup& group) {
+    return group[0]->blockers.empty() || std::ranges::any_of(group[0]->blockers, [](const Blocker& each) {
+             return check_of(each).family != Check::Family::labels && check_of(each).family != Check::Family::taints;
+           });
+  }
+
+  // A row for each of the nearest nodes and their pool mates. The rest go by pool, or else by how they fail.
+  void choose_rows(const std::vector<NodeGroup>& groups, const Detail& detail) {
+    std::size_t total = 0;
+    for (const NodeGroup& group : groups) total += group.size();
+    std::set<Symbol> near_pools;
+    for (const NodeVerdict* each : groups[0]) near_pools.insert(pool_of(*each->node));
+    std::set<Symbol> named_pools;
+    std::vector<NodeGroup> rest;
+    std::map<std::pair<Symbol, const NodeGroup*>, std::size_t> positions;
+    const std::size_t most_named = total <= detail.nodes || are_worth_naming(groups[0]) ? detail.nodes : 0;
+    for (const NodeGroup& group : groups) {
+      for (const NodeVerdict* each : group) {
+        const Symbol pool = pool_of(*each->node);
+        const bool is_near = total <= detail.nodes || &group == groups.data() || (!pool.empty() && near_pools.contains(pool));
+        if (is_near && rows_.size() < most_named) {
+          rows_.push_back({name_of_node(*each), {each}});
+          named_pools.insert(pool);
+          continue;
+        }
+        const std::size_t position = positions.try_emplace({pool, pool.empty() ? &group : nullptr}, rest.size()).first->second;
+        (position == rest.size() ? rest.emplace_back() : rest[position]).push_back(each);
+      }
+    }
+    has_mixed_pools_ = named_pools.size() > 1;
+    const std::size_t shown = rest.size() <= detail.pools ? rest.size() : detail.pools - 1;
+    for (const NodeGroup& nodes : first_of(rest, shown)) {
+      const Symbol pool = pool_of(*nodes[0]->node);
+      const std::string count = counted(std::ssize(nodes), named_pools.contains(pool) ? "more node" : "node");
+      std::string title = fmt::format("{}, {}", pool, count);
+      if (pool.empty())
+        title = name_of_node(*nodes[0]) + (nodes.size() > 1 ? fmt::format(" and {} alike", nodes.size() - 1) : "");
+      rows_.push_back({std::move(title), nodes});
+    }
+    NodeGroup others;
+    for (const NodeGroup& nodes : std::span(rest).subspan(shown)) others.insert(others.end(), nodes.begin(), nodes.end());
+    if (!others.empty()) rows_.push_back({counted(std::ssize(others), "other node"), std::move(others)});
+  }
+
+  void choose_checks(const std::vector<NodeGroup>& groups) {
+    if (is_wide_) checks_ = usual_checks();
+    for (const NodeGroup& group : groups) {
+      for (const Blocker& blocker : group[0]->blockers) {
+        if (!is_echo(blocker, group[0]->blockers)) checks_.insert(check_of(blocker));
+      }
+    }
+    for (const Check& check : checks_) {
+      if (!check.resource.empty()) units_.emplace(check.resource, unit_for(entry_, check.resource));
+    }
+  }
+
+  std::string name_of_node(const NodeVerdict& node) const { return show_node(entry_.world, node.node->meta.name); }
+
+  static Cell place_cell(const NodeRow& row, Symbol (*place_of)(const Node&), std::string_view noun) {
+    std::unordered_set<Symbol> places;
+    for (const NodeVerdict* each : row.nodes) places.insert(place_of(*each->node));
+    return {places.size() == 1 ? places.begin()->str() : counted(std::ssize(places), noun)};
+  }
+
+  Cell check_cell(const NodeRow& row, const Check& check) const {
+    const auto blocker_of = [&](const NodeVerdict* node) -> const Blocker* {
+      const auto found = std::ranges::find_if(node->blockers, [&](const Blocker& each) {
+        return check_of(each) == check && !is_echo(each, node->blockers);
+      });
+      return found == node->blockers.end() ? nullptr : &*found;
+    };
+    NodeGroup failing;
+    std::ranges::copy_if(row.nodes, std::back_inserter(failing), blocker_of);
+    Cell cell{"", failing.empty() ? Cell::Mark::pass : Cell::Mark::fail};
+    if (failing.empty() && !row.nodes[0]->fits && entry_.decision.outcome == Decision::Outcome::unknown &&
+        row.nodes[0]->blockers.empty())
+      return {"?", Cell::Mark::none, Tone::warning};
+    const bool is_partial = !failing.empty() && failing.size() < row.nodes.size();
+    if (!check.resource.empty()) {
+      std::set<std::int64_t> amounts;
+      for (const NodeVerdict* each : failing.empty() ? row.nodes : failing) amounts.insert(room_on(entry_, *each, check.resource).free);
+      cell.text = units_.at(check.resource)(*amounts.rbegin()) + (amounts.size() > 1 && !is_partial ? " at most" : "");
+      const Shortage room = room_on(entry_, *row.nodes[0], check.resource);
+      if (row.nodes.size() == 1 && !failing.empty() && room.wanted <= room.allocatable && !is_wide_)
+        cell.fill = 1 - static_cast<double>(room.free) / static_cast<double>(room.allocatable);
+    } else if (!failing.empty()) {
+      cell.text = brief_of(*blocker_of(failing[0]), entry_, *failing[0]->node);
+      const bool varies = failing.size() > 1 && cell.text != brief_of(*blocker_of(failing.back()), entry_, *failing.back()->node);
+      if (varies && !is_partial) cell.text += " etc.";
+    }
+    if (is_partial) cell.text += fmt::format(" ({} of {})", failing.size(), row.nodes.size());
+    return cell;
+  }
+
+  // In the last column, so that their digits line up.
+  static void align_amounts(Grid& grid) {
+    const auto length = [](const std::vector<Cell>& row) { return std::min(row.back().text.find(' '), row.back().text.size()); };
+    std::size_t longest = 0;
+    for (const std::vector<Cell>& row : grid.rows) longest = std::max(longest, length(row));
+    for (std::vector<Cell>& row : grid.rows) row.back().text.insert(0, longest - length(row), ' ');
+  }
+
+  const PodReport& entry_;
+  bool is_wide_;
+  bool has_mixed_pools_ = false;
+  std::vector<NodeRow> rows_;
+  std::set<Check> checks_;
+  std::map<Symbol, Unit> units_;
+};
 
 }  // namespace
 
-void write_node_groups(Page& page, const PodReport& entry, std::string_view title) {
-  const std::vector<NodeGroup> groups = group_nodes(entry.decision.nodes);
-  const bool says_nothing =
-      groups.size() == 1 && !groups[0][0]->fits && groups[0][0]->blockers.empty() && !entry.decision.blockers.empty();
-  if (groups.empty() || says_nothing) return;
-  page.gap();
-  page.write(table_title(entry, title) + (groups.size() > 1 ? ", nearest first:" : ":"));
-  const std::size_t shown = groups.size() <= most_groups ? groups.size() : most_groups - 1;
-  std::size_t detail_lines = 0;
-  for (const NodeGroup& group : std::span(groups).first(shown)) {
-    const NodeVerdict& first = *group[0];
-    const std::string label = first.blockers.empty() ? open_node_text(first, entry) : labels_of(first, entry);
-    page.write(fmt::format("{}: {}", label, members_of(group)), Page::Style::plain,
-               fmt::format("{:>5}  ", group.size()));
-    std::vector<std::string> details;
-    if (first.fits) details = {deciding_scorer(group)};
-    for (const Blocker& blocker : groups[0][0]->fits ? std::vector<Blocker>() : first.blockers) {
-      if (is_echo(blocker, first.blockers) || is_self_evident(blocker, entry, first.node)) continue;
-      details.push_back(
-          fmt::format("{}: {}", first.node->meta.name, details_of({first.node, {blocker}}, entry, true)[0]));
-    }
-    if (detail_lines > 0 && detail_lines + details.size() > most_detail_lines) continue;
-    for (const std::string& detail : details) page.write(detail, Page::Style::faint, "         ");
-    detail_lines += details.size();
-  }
-  if (shown < groups.size()) write_remainder(page, std::span(groups).subspan(shown), entry);
-}
-
-void write_all_nodes(Page& page, const PodReport& entry, std::string_view title) {
-  if (entry.decision.nodes.empty()) return;
-  page.gap();
-  page.write(table_title(entry, title) + ", nearest first:");
-  std::size_t longest = 0;
-  for (const NodeVerdict& node : entry.decision.nodes) longest = std::max(longest, node.node->meta.name.view().size());
-  const bool has_column = page.width() == 0 || longest < page.width() / 3;
-  for (const NodeGroup& group : group_nodes(entry.decision.nodes)) {
-    for (const NodeVerdict* node : group) {
-      std::vector<std::string> details = details_of(*node, entry, true);
-      if (details.empty()) details = {node->fits ? scores_text(*node) : open_node_text(*node, entry)};
-      if (!has_column) page.write(node->node->meta.name, Page::Style::plain, "  ");
-      std::string lead = has_column ? fmt::format("  {:<{}}  ", node->node->meta.name, longest) : "      ";
-      for (const std::string& detail : details) {
-        page.write(detail, Page::Style::plain, lead);
-        lead.assign(lead.size(), ' ');
-      }
-    }
-  }
+std::vector<const NodeVerdict*> write_node_table(Page& page, const PodReport& entry) {
+  std::vector<NodeGroup> groups = group_nodes(judged_nodes(entry));
+  std::erase_if(groups, [](const NodeGroup& group) { return is_ruled_out_by_name(*group[0]); });
+  const auto says_something = [](const NodeGroup& group) { return group[0]->fits || !group[0]->blockers.empty(); };
+  if (std::ranges::none_of(groups, says_something)) return {};
+  page.table(NodeTable(entry, page.detail, groups).grid());
+  std::vector<const NodeVerdict*> samples;
+  for (const NodeGroup& group : first_of(groups, page.detail.pools)) samples.push_back(group[0]);
+  return samples;
 }
 
 void write_one_node(Page& page, const PodReport& entry, Symbol name) {
   const auto node =
       std::ranges::find_if(entry.decision.nodes, [&](const NodeVerdict& each) { return each.node->meta.name == name; });
   if (node == entry.decision.nodes.end()) return;
-  page.gap();
   const NodeState& state = *entry.world.node(name);
   const auto usage = [&](Symbol resource) {
-    return fmt::format("{} of {} {}", show_amount(resource, state.requested.get(resource)),
-                       show_amount(resource, state.allocatable.get(resource)), resource);
+    const std::array requested{state.requested.get(resource)};
+    const Unit unit(resource, state.allocatable.get(resource), requested);
+    return fmt::format("{} of {} {}", unit(requested[0]), unit(state.allocatable.get(resource)), resource);
   };
-  page.write(fmt::format("On {} ({} of {} pods; {} and {} requested):", name, state.residents.size(),
-                         state.allowed_pods, usage(names::cpu), usage(names::memory)));
-  for (const std::string& detail : details_of(*node, entry, false)) page.write(detail, Page::Style::plain, "  - ");
-  if (node->blockers.empty())
-    page.write(node->fits ? scores_text(*node) : open_node_text(*node, entry), Page::Style::plain, "  ");
+  page.gap();
+  page.say(fmt::format("On {} ({} of {} pods; {} and {} requested):", name, state.residents.size(), state.allowed_pods,
+                       usage(names::cpu), usage(names::memory)));
+  const std::span<const Blocker> shown = first_of(node->blockers, page.detail.rows);
+  for (const Blocker& blocker : shown) {
+    if (!is_echo(blocker, node->blockers)) page.say(phrase_of(blocker.evidence, entry, node->node).detail, Tone::plain, "-");
+  }
+  page.count_rest(node->blockers.size() - shown.size(), "blocker");
+  if (node->fits) {
+    page.say(fmt::format("fits, with a score of {} ({})", node->score, scores_of(*node)), Tone::plain, "-");
+  } else if (node->blockers.empty()) {
+    page.say(entry.decision.blockers.empty() ? "nothing known blocks it" : "would take it otherwise", Tone::plain, "-");
+  }
 }
 
 }  // namespace why

@@ -4,16 +4,20 @@
 
 #include "explain/triage/report.h"
 
+// A pod's notes, in words.
 namespace why {
 
-// What the blockers of single nodes do not show: where a request comes from, who uses the room, how replicas lie,
-// which labels exist, what other components have said. Whole sentences.
-std::vector<std::string> notes_on(const PodReport& entry, const Report& report);
+// Whole sentences, the most telling first.
+std::vector<std::string> notes_on(const PodReport& entry);
+// "A pod needs 500m for web, and 100m for istio-proxy (added by a webhook)."
+std::string request_sentence(const RequestOrigin& origin, const PodReport& entry);
 
 // Why the scheduler's recorded message is not ours; empty if it is, or there is none.
-std::string likely_disagreement(const PodReport& entry, const Report& report);
+std::string likely_disagreement(const PodReport& entry);
 
-// Why preemption does not help, or whom it evicts and what becomes of them; empty if it plays no part.
-std::vector<std::string> preemption_notes(const PodReport& entry);
+// What follows the word "Preemption": why it does not help, or what becomes of its victims. Empty if it plays no part.
+std::string preemption_line(const PodReport& entry, std::size_t most_victims);
+
+std::string age_of(const Event& event, const WhatIf& world);
 
 }  // namespace why

@@ -1,86 +1,71 @@
 #include "plugin/render/page.h"
 
-#include <array>
-
 #include "explain/model/text.h"
-#include "plugin/render/commands.h"
 
 namespace why {
 namespace {
 
-// The bytes of `text` that fit in `columns`. East Asian scripts and emoji take two columns.
-std::size_t bytes_within(std::string_view text, std::size_t columns) {
-  std::size_t bytes = 0;
-  for (std::size_t used = 0; bytes < text.size();) {
-    const Character next = first_character(text.substr(bytes));
-    used += next.code >= 0x2e80 ? 2 : 1;
-    if (used > columns) break;
-    bytes += next.length;
+// ".ec2.internal". Empty if the names are addresses, or have different domains.
+std::string shared_domain(const Cluster& cluster) {
+  std::string_view domain;
+  for (const Node* node : cluster.all<Node>()) {
+    const std::string_view name = node->meta.name;
+    if (domain.empty()) domain = name.substr(std::min(name.find('.'), name.size()));
+    while (!domain.empty() && !name.ends_with(domain)) domain.remove_prefix(std::min(domain.find('.', 1), domain.size()));
+    if (domain.empty()) break;
   }
-  return bytes;
+  return std::string(domain.find_first_not_of(".0123456789") == std::string_view::npos ? "" : domain);
 }
 
 }  // namespace
 
-std::string visible(std::string_view text) {
-  std::string shown;
-  while (!text.empty()) {
-    const Character next = first_character(text);
-    const auto code = static_cast<std::uint32_t>(next.code);
-    if (next.valid && !next.is_control()) {
-      shown += text.substr(0, next.length);
-    } else if (code == '\n') {
-      shown += "\\n";
-    } else {
-      shown += next.length == 1 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
-    }
-    text.remove_prefix(next.length);
-  }
-  return shown;
+std::string clipped(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  if (const std::size_t space = text.rfind(' ', bytes); space != std::string_view::npos && space > bytes / 2) bytes = space;
+  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xc0U) == 0x80) --bytes;
+  return fmt::format("{} ...", text.substr(0, bytes));
 }
 
-void Page::line(std::string_view lead, std::string_view text, Style style) {
-  static constexpr auto codes = std::to_array<std::string_view>({"", "1", "2", "1;32", "1;31", "33", "36"});
-  if (std::exchange(wants_gap_, false)) {
-    text_ += '\n';
-    ++lines_;
+Page::Page(const Report& whole, const Origin& source, const Detail& how_much)
+    : report(whole), origin(source), detail(how_much), domain_(detail.is_wide() ? "" : shared_domain(*report.cluster)) {}
+
+// A name stays whole where it may be copied: after "node/" or "=", and in a sentence that gives a command.
+std::string Page::shortened(std::string_view text) const {
+  constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyz0123456789-./=";
+  std::string out;
+  const bool may_shorten = !domain_.empty() && text.find("kubectl ") == std::string_view::npos;
+  for (std::size_t at = 0; may_shorten && (at = text.find(domain_)) != std::string_view::npos;) {
+    const std::size_t start = text.find_last_not_of(name_characters, at) + 1;
+    const std::size_t end = at + domain_.size();
+    const bool is_node = start <= at && report.cluster->find<Node>({}, text.substr(start, end - start)) != nullptr;
+    out += text.substr(0, is_node ? at : end);
+    text.remove_prefix(end);
   }
-  const bool is_styled = terminal_.colour && style != Style::plain;
-  text_ += is_styled ? fmt::format("{}\x1b[{}m{}\x1b[0m\n", lead, codes.at(static_cast<std::size_t>(style)), text)
-                     : fmt::format("{}{}\n", lead, text);
-  ++lines_;
+  out += text;
+  return out.size() <= detail.prose ? out : clipped(out, detail.prose) + " (more with -o wide)";
 }
 
-void Page::write(std::string_view text, Style style, std::string_view lead) {
-  const std::string shown = visible(text);
-  std::string prefix = visible(lead);
-  const std::size_t room =
-      terminal_.width == 0 ? shown.size() * 2 : std::max(terminal_.width, prefix.size() + 8) - prefix.size();
-  for (std::string_view rest = shown; !rest.empty(); prefix.assign(prefix.size(), ' ')) {
-    std::size_t length = bytes_within(rest, room);
-    const std::size_t space = length < rest.size() ? rest.rfind(' ', length) : std::string_view::npos;
-    if (space != std::string_view::npos && space > 0) length = space;
-    std::string_view piece = rest.substr(0, length);
-    while (piece.ends_with(' ')) piece.remove_suffix(1);
-    line(prefix, piece, style);
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ', length)));
-  }
+void Page::heading(std::string_view text, const Stuck& stuck) {
+  gap();
+  add(Heading{shortened(text), !stuck ? Tone::warning : (*stuck ? Tone::bad : Tone::good)});
 }
 
-void Page::command(std::string_view text, std::size_t indent) {
-  const std::string lead(indent, ' ');
-  if (text.starts_with("# ")) {
-    const std::size_t start = text_.size();
-    write(text.substr(2), Style::command, lead + "# ");
-    // Every line of a comment must be one.
-    for (std::size_t at = text_.find('\n', start + 1); at + 1 < text_.size(); at = text_.find('\n', at + 1))
-      text_[at + 1 + indent] = '#';
-    return;
-  }
-  const std::size_t room = terminal_.width == 0 ? 0 : std::max(terminal_.width, indent + 20) - indent;
-  for (const std::string& piece : folded_command(visible(text), room)) line(lead, piece, Style::command);
+void Page::say(std::string_view text, Tone tone, std::string label, std::size_t indent) {
+  if (!text.empty()) add(Paragraph{shortened(text), tone, std::move(label), indent});
 }
 
-void Page::gap() { wants_gap_ = !text_.empty(); }
+void Page::count_rest(std::size_t count, std::string_view noun) {
+  if (count > 0)
+    say(counted(static_cast<std::int64_t>(count), fmt::format("more {}", noun)) + " with -o wide.", Tone::faint);
+}
+
+void Page::table(Grid grid) {
+  if (grid.rows.empty()) return;
+  for (std::vector<Cell>& row : grid.rows) {
+    for (Cell& cell : row) cell.text = shortened(cell.text);
+  }
+  gap();
+  add(std::move(grid));
+}
 
 }  // namespace why

@@ -1,43 +1,60 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "plugin/render/blocks.h"
+#include "plugin/render/document.h"
 
 namespace why {
 
-struct Terminal {
-  std::size_t width = 0;  // 0 if lines are not to be wrapped.
-  bool colour = false;
+// How much of each part an answer shows. What is left out is counted.
+struct Detail {
+  static constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
+
+  std::size_t entries = all;  // Told one by one. More than these make one table.
+  std::size_t nodes = all;    // With a row of their own.
+  std::size_t pools = all;
+  std::size_t rows = all;  // Of workloads, pods or losses.
+  std::size_t notes = all;
+  std::size_t fixes = all;
+  std::size_t prose = all;   // Bytes of one paragraph.
+  std::size_t script = all;  // Bytes of one fix's commands.
+
+  bool is_wide() const { return entries == all; }
 };
 
-// `text` with control characters, and bytes that are not UTF-8, spelled out.
-std::string visible(std::string_view text);
-
-// Text for people. All that is written is made visible first, so nothing from a cluster can steer the terminal.
+// The blocks of an answer, as they are put together. Node names lose the domain that all of them share.
 class Page {
  public:
-  enum class Style { plain, bold, faint, good, bad, warning, command };
+  Page(const Report& whole, const Origin& source, const Detail& how_much);
 
-  explicit Page(const Terminal& terminal) : terminal_(terminal) {}
+  const Report& report;
+  const Origin& origin;
+  const Detail& detail;
 
-  // Wraps `text` at spaces. `lead` starts the first line, and the others are indented as far.
-  void write(std::string_view text, Style style = Style::plain, std::string_view lead = "");
-  // Folded only where a shell reads it the same.
-  void command(std::string_view text, std::size_t indent);
-  // One empty line, but never two, nor one at the start.
-  void gap();
+  // Starts an entry, in the colour of its verdict.
+  void heading(std::string_view text, const Stuck& stuck);
+  // Empty text adds nothing.
+  void say(std::string_view text, Tone tone = Tone::plain, std::string label = "", std::size_t indent = 0);
+  // "12 more pods with -o wide.", unless there are none.
+  void count_rest(std::size_t count, std::string_view noun);
+  void table(Grid grid);
+  void add(Block block) { blocks_.push_back(std::move(block)); }
+  void gap() { add(BlankLine{}); }
 
-  std::size_t width() const { return terminal_.width; }
-  std::size_t lines() const { return lines_; }
-  const std::string& text() const { return text_; }
+  Blocks take() { return std::move(blocks_); }
 
  private:
-  void line(std::string_view lead, std::string_view text, Style style);
+  std::string shortened(std::string_view text) const;
 
-  Terminal terminal_;
-  std::string text_;
-  std::size_t lines_ = 0;
-  bool wants_gap_ = false;
+  std::string domain_;
+  Blocks blocks_;
 };
+
+// At most `bytes` of `text`, cut between characters, with "..." for the rest.
+std::string clipped(std::string_view text, std::size_t bytes);
+
+template <class T>
+std::span<const T> first_of(const std::vector<T>& items, std::size_t most) {
+  return std::span(items).first(std::min(items.size(), most));
+}
 
 }  // namespace why

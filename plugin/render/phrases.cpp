@@ -6,6 +6,7 @@
 #include "explain/model/text.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
+#include "plugin/render/units.h"
 
 namespace why {
 namespace {
@@ -41,9 +42,8 @@ struct Phraser {
     if (pod.meta.terminating())
       remarks.emplace_back(has_overstayed(entry.world, pod) ? "stuck terminating" : "terminating");
     if (node != nullptr && pod.is_bound() && pod.spec.node_name != node->meta.name)
-      remarks.push_back(fmt::format("on {}", pod.spec.node_name));
-    const std::string name =
-        is_simulated(pod) && workload ? fmt::format("a new pod of {}", workload->str()) : show_pod(pod, self.meta.ns);
+      remarks.push_back("on " + show_node(entry.world, pod.spec.node_name));
+    const std::string name = show_any_pod(entry.world, pod, self.meta.ns);
     return remarks.empty() ? name : fmt::format("{} ({})", name, fmt::join(remarks, ", "));
   }
 
@@ -74,23 +74,17 @@ struct Phraser {
   Phrase operator()(const Cordoned&) const { return {"cordon", "cordoned", "the node is cordoned"}; }
   Phrase operator()(const UntoleratedTaint& e) const {
     const Taint& taint = *e.taint;
-    std::string detail = fmt::format("taint {} is not tolerated", taint.str());
-    const auto& tolerations = *entry.judged->spec.tolerations;
-    const auto near = std::ranges::find_if(tolerations, [&](const Toleration& each) {
-      return each.key == taint.key || is_near_miss(each.key, taint.key);
-    });
-    if (!ailment_of(taint).empty()) {
-      detail = fmt::format("{}; the taint {} goes when that is repaired", ailment_of(taint), taint.key);
-    } else if (near != tolerations.end()) {
-      detail += fmt::format("; the pod tolerates {}", near->str());
-    }
+    const std::string detail =
+        ailment_of(taint).empty()
+            ? fmt::format("taint {} is not tolerated", taint.str())
+            : fmt::format("{}; the taint {} goes when that is repaired", ailment_of(taint), taint.key);
     return {"taint",
             fmt::format("taint {}", marks_departure(taint) ? taint.key.str() : taint.str()),
             detail,
             {{"key", taint.key.str()}, {"value", taint.value.str()}, {"effect", taint.effect.str()}}};
   }
   Phrase operator()(const NarrowedOut&) const {
-    return {"not-named", "not its node", "the pod is tied to other nodes by name"};
+    return {"not-named", "tied to other nodes", "the pod is tied to other nodes by name"};
   }
   Phrase operator()(const EnforcedAffinity& e) const {
     return {"enforced-affinity",
@@ -125,14 +119,14 @@ struct Phraser {
             {{"port", std::int64_t{e.port->host_port}}, {"protocol", protocol}, {"holder", full_name(e.holder->meta)}}};
   }
   Phrase operator()(const Shortage& e) const {
-    const auto show = [&](std::int64_t amount) { return show_amount(e.resource, amount); };
+    const Unit show(e.resource, e.wanted, std::array{e.free, e.allocatable});
     const auto exact = [&](std::int64_t amount) { return quantity_of(e.resource, amount).str(); };
     const bool looks_equal = show(e.wanted) == show(e.free);
     Phrase phrase{
         "shortage",
         fmt::format("too little {} free", e.resource),
         fmt::format("needs {} {}, {} of {} free", looks_equal ? exact(e.wanted) : show(e.wanted), e.resource,
-                    looks_equal ? exact(e.free) : show(std::max<std::int64_t>(e.free, 0)), show(e.allocatable)),
+                    looks_equal ? exact(e.free) : show(e.free), show(e.allocatable)),
         {{"resource", e.resource.str()},
          {"wanted", exact(e.wanted)},
          {"free", exact(e.free)},
@@ -253,13 +247,15 @@ struct Phraser {
   Phrase operator()(const Repelled& e) const {
     const std::string selector = selector_text(e.term->selector);
     const std::string domain = show_topology(e.term->topology_key);
+    const bool is_invented = e.term->topology_key == names::hostname && node != nullptr &&
+                             entry.world.cluster().find<Node>({}, node->meta.name) == nullptr;
+    const std::string place = is_invented ? "the node" : show_label(e.term->topology_key, e.domain);
     return {
         "pod-anti-affinity",
         e.by_own_rule ? fmt::format("anti-affinity ({}, one per {})", selector, domain) : "other pods' anti-affinity",
         e.by_own_rule
-            ? fmt::format("it may not share {} with {}", show_label(e.term->topology_key, e.domain), other(*e.other))
-            : fmt::format("{} bars pods {} from {}", other(*e.other), show_selector(*e.term->selector),
-                          show_label(e.term->topology_key, e.domain)),
+            ? fmt::format("it may not share {} with {}", place, other(*e.other))
+            : fmt::format("{} bars pods {} from {}", other(*e.other), show_selector(*e.term->selector), place),
         {{"selector", selector},
          {"key", e.term->topology_key.str()},
          {"domain", e.domain.str()},
@@ -287,6 +283,27 @@ struct Phraser {
 
 Phrase phrase_of(const Evidence& evidence, const PodReport& entry, const Node* node) {
   return std::visit(Phraser{entry, node}, evidence);
+}
+
+std::string show_node(const WhatIf& world, Symbol name) {
+  return world.cluster().find<Node>({}, name) == nullptr && world.node(name) != nullptr ? "a new node" : name.str();
+}
+
+std::string show_any_pod(const WhatIf& world, const Pod& pod, Symbol home) {
+  // A bare pod has its name from a file.
+  if (!is_simulated(pod) || pod.meta.controller() == nullptr) return show_pod(pod, home);
+  const std::optional<ObjectRef> keeper = keeper_of(world, pod);
+  return keeper ? "a new pod of " + keeper->str() : "a new pod";
+}
+
+std::string fate_of(const Displacement& each, const WhatIf& world) {
+  if (!each.is_replaced) return "is gone for good";
+  if (!each.runs_again()) return each.replacement == nullptr ? "is not replaced" : "finds no node";
+  if (each.new_node().empty()) return "is made up for";
+  if (each.replacement_preempts) return "preempts in turn on " + show_node(world, each.new_node());
+  const bool is_real = world.cluster().find<Node>({}, each.new_node()) != nullptr;
+  return fmt::format("{} to {}", each.new_node() == each.pod->spec.node_name ? "comes back" : "moves",
+                     is_real ? each.new_node().view() : "a new node");
 }
 
 std::string labels_of(const NodeVerdict& node, const PodReport& entry) {

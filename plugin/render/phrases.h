@@ -29,6 +29,12 @@ Phrase devices_phrase(const DevicesUnavailable& e);
 // Where a volume can be reached from: "topology.kubernetes.io/zone=b".
 std::string reach_of(const PersistentVolume& volume);
 
+// Neither names what only a simulation made up. A pod has its namespace unless that is `home`.
+std::string show_node(const WhatIf& world, Symbol name);
+std::string show_any_pod(const WhatIf& world, const Pod& pod, Symbol home);
+// "moves to node-b", "finds no node".
+std::string fate_of(const Displacement& each, const WhatIf& world);
+
 // The labels of a node's blockers, without echoes: "cordoned + too little cpu".
 std::string labels_of(const NodeVerdict& node, const PodReport& entry);
 

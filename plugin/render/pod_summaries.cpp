@@ -1,12 +1,10 @@
 #include <cctype>
 
-#include "explain/fixes/nearness.h"
 #include "explain/model/display.h"
 #include "explain/model/text.h"
-#include "explain/scheduler/plugins/plugins.h"
-#include "explain/triage/advice.h"
 #include "explain/triage/unread_kinds.h"
 #include "explain/workloads/owners/ownership.h"
+#include "plugin/render/cause_phrases.h"
 #include "plugin/render/phrases.h"
 #include "plugin/render/summaries.h"
 
@@ -15,87 +13,18 @@ namespace {
 
 using Verdict = PodReport::Verdict;
 
-std::string node_names(const std::vector<const Node*>& nodes) {
+std::string best_nodes(const PodReport& entry) {
   std::vector<std::string> shown;
-  shown.reserve(nodes.size());
-  for (const Node* node : nodes) shown.push_back(node->meta.name.str());
+  for (const Node* node : entry.decision.best_nodes) shown.push_back(show_node(entry.world, node->meta.name));
   return some_of(shown);
-}
-
-// For the common case that the nearest nodes lack one resource and nothing else.
-std::string shortage_summary(const PodReport& entry, const Shortage& e, const std::vector<NodeGroup>& groups) {
-  std::int64_t largest = 0;
-  for (std::size_t i = 0; i < entry.world.node_count(); ++i)
-    largest = std::max(largest, entry.world.node_at(i).allocatable.get(e.resource));
-  const std::string need = fmt::format("It needs {} {}", show_amount(e.resource, e.wanted), e.resource);
-  if (largest == 0) return need + ", and no node has any.";
-  if (e.wanted > largest)
-    return fmt::format("{}, which is bigger than any node: the largest has {}.", need,
-                       show_amount(e.resource, largest));
-  if (e.wanted > e.allocatable) return need + ", and the nodes that are big enough refuse it for other reasons.";
-  const std::string_view which = groups.size() == 1 ? "no node" : "no node that would otherwise take it";
-  if (e.free <= 0) return fmt::format("{}, and it is all taken: {} has any free.", need, which);
-  return fmt::format("{}, and {} has more than {} free.", need, which, show_amount(e.resource, e.free));
-}
-
-// For nodes that fail in several ways: all ways if there are two, else those of the nodes that the pod is meant for.
-std::string mixed_summary(const PodReport& entry, const std::vector<NodeGroup>& groups) {
-  const auto on = [&](const NodeGroup& group) {
-    const std::string where =
-        group.size() == 1 ? group[0]->node->meta.name.str() : counted(static_cast<std::int64_t>(group.size()), "node");
-    return fmt::format("{}: {}.", where, labels_of(*group[0], entry));
-  };
-  if (groups.size() == 2) return fmt::format("On {} On {}", on(groups[0]), on(groups[1]));
-  std::vector<std::string> selected;
-  std::int64_t count = 0;
-  for (const NodeGroup& group : groups) {
-    if (!selects_node(entry.judged->spec, *group[0]->node)) continue;
-    selected.push_back(on(group));
-    count += static_cast<std::int64_t>(group.size());
-  }
-  if (selected.empty() || selected.size() > 2) return "The nearest miss is on " + on(groups[0]);
-  return fmt::format("It selects {}. On {}", counted(count, "node"), fmt::join(selected, " On "));
-}
-
-std::string why_no_node(const PodReport& entry) {
-  const Decision& decision = entry.decision;
-  if (!decision.blockers.empty())
-    return capitalised(phrase_of(decision.blockers[0].evidence, entry, nullptr).detail) + ".";
-  std::vector<NodeGroup> groups = group_nodes(decision.nodes);
-  std::erase_if(groups, [](const NodeGroup& group) {
-    return group[0]->blockers.empty() || group[0]->blockers[0].as<NarrowedOut>() != nullptr;
-  });
-  if (groups.empty()) return "The node that it is tied to does not exist.";
-  if (const auto claims = claims_far_apart(entry); claims.first != nullptr) {
-    return fmt::format("Its claims {} and {} have their volumes in different places, and no node reaches both.",
-                       claims.first->meta.name, claims.second->meta.name);
-  }
-  const NodeVerdict& nearest = *groups[0][0];
-  const auto* shortage = nearest.blockers[0].as<Shortage>();
-  const bool has_one_node = groups.size() == 1 && groups[0].size() == 1;
-  if (has_one_node) {
-    std::vector<std::string> details;
-    for (const Blocker& blocker : nearest.blockers) {
-      if (!is_echo(blocker, nearest.blockers))
-        details.push_back(phrase_of(blocker.evidence, entry, nearest.node).detail);
-    }
-    if (details.size() <= 2 && (shortage == nullptr || decision.nodes.size() > 1)) {
-      return fmt::format("Its only node, {}, refuses it: {}.", nearest.node->meta.name, listed(details));
-    }
-  }
-  if (shortage != nullptr && nearest.blockers.size() == 1 && shortage->resource != names::pods)
-    return shortage_summary(entry, *shortage, groups);
-  if (groups.size() == 1)
-    return fmt::format("No node fits, for the same reason everywhere: {}.", labels_of(nearest, entry));
-  return "No node fits. " + mixed_summary(entry, groups);
 }
 
 std::string where_it_goes(const PodReport& entry, std::string_view subject) {
   const Decision& decision = entry.decision;
   if (decision.preemption) {
     std::vector<std::string> victims;
-    for (const Pod* victim : decision.preemption->victims) victims.push_back(show_pod(*victim, entry.pod->meta.ns));
-    return fmt::format("{} takes {} once preemption has evicted {}.", subject, decision.preemption->node->meta.name,
+    for (const Pod* victim : decision.preemption->victims) victims.push_back(show_any_pod(entry.world, *victim, entry.pod->meta.ns));
+    return fmt::format("{} takes {} once preemption has evicted {}.", subject, show_node(entry.world, decision.preemption->node->meta.name),
                        some_of(victims));
   }
   if (decision.outcome == Decision::Outcome::unknown)
@@ -103,9 +32,9 @@ std::string where_it_goes(const PodReport& entry, std::string_view subject) {
   if (decision.outcome != Decision::Outcome::fits)
     return fmt::format("{} would stay Pending. {}", subject, why_no_node(entry));
   const std::int64_t feasible = std::ranges::count_if(decision.nodes, &NodeVerdict::fits);
-  if (feasible == 1) return fmt::format("{} fits on {} alone.", subject, node_names(decision.best_nodes));
+  if (feasible == 1) return fmt::format("{} fits on {} alone.", subject, best_nodes(entry));
   return fmt::format("{} fits on {} of {} nodes; {} {}.", subject, feasible, decision.nodes.size(),
-                     node_names(decision.best_nodes),
+                     best_nodes(entry),
                      decision.best_nodes.size() == 1 ? "scores best" : "tie for the best score");
 }
 
@@ -121,7 +50,7 @@ std::string why_still_starting(const PodReport& entry) {
 
 std::string owner_remark(const PodReport& entry) {
   const OwnerReference* owner = top_owner(entry.world, *entry.pod);
-  if (owner == nullptr) return "";
+  if (owner == nullptr) return entry.count > 1 ? fmt::format(" (with {} more like it)", entry.count - 1) : "";
   const std::optional<Kind> kind = kind_named(owner->kind);
   const std::string name =
       kind ? ObjectRef{*kind, {}, owner->name}.str() : fmt::format("{} {}", owner->kind, owner->name);
@@ -167,9 +96,10 @@ std::string headline_of(const PodReport& entry) {
   }
   if (entry.subject != PodReport::Subject::existing) {
     const std::string_view fate = entry.stuck == false ? "would run" : "would not run";
-    if (!entry.stuck) return fmt::format("Cannot tell whether {} would run.", who);
+    const bool is_unmade = entry.subject == PodReport::Subject::new_pod && pod.meta.controller() != nullptr;
+    if (!entry.stuck) return fmt::format("Cannot tell whether {} would run.", is_unmade ? "a new pod" + owner_remark(entry) : who);
     if (entry.subject == PodReport::Subject::replacement) return fmt::format("The replacement of {} {}.", who, fate);
-    return fmt::format("{} {}.", pod.meta.controller() != nullptr ? "A new pod" + owner_remark(entry) : who, fate);
+    return fmt::format("{} {}.", is_unmade ? "A new pod" + owner_remark(entry) : who, fate);
   }
   const Time since = pending_since(entry);
   const std::int64_t age = since.is_set() ? entry.world.now().seconds - since.seconds : 0;
@@ -207,13 +137,14 @@ std::string summary_of(const PodReport& entry) {
 }
 
 std::string root_cause_of(const PodReport& entry) {
-  if (entry.verdict == Verdict::unknown) return "cannot tell";
+  if (entry.verdict == Verdict::unknown)
+    return entry.recorded != nullptr && !entry.recorded->message.empty() ? "the scheduler found no node" : "cannot tell";
   if (entry.verdict == Verdict::no_scheduler) return "no scheduler";
-  if (entry.verdict == Verdict::fits) return "fits, but the scheduler has not placed it";
   if (entry.obstacle) return phrase_of(*entry.obstacle, entry.world).label;
-  if (!entry.decision.blockers.empty()) return phrase_of(entry.decision.blockers[0].evidence, entry, nullptr).label;
-  const std::vector<NodeGroup> groups = group_nodes(entry.decision.nodes);
-  return groups.empty() ? "no nodes" : labels_of(*groups[0][0], entry);
+  if (entry.verdict == Verdict::fits) return "fits, but the scheduler has not placed it";
+  if (entry.verdict == Verdict::preempts) return "it preempts other pods";
+  if (entry.verdict == Verdict::starting || entry.verdict == Verdict::not_pending) return "nothing shows a fault";
+  return why_no_node_briefly(entry);
 }
 
 }  // namespace why

@@ -58,6 +58,7 @@ Scrutiny scrutiny_for(const Sources& sources) {
 
 void load_from_server(const Sources& sources, const Connection& connection, Inputs& inputs) {
   inputs.context = connection.context;
+  inputs.user = connection.user_name;
   inputs.kubectl_flags = pinning_flags(sources.kube, connection);
   const bool stdin_is_free = std::ranges::count(sources.manifests, "-") == 0 && sources.scheduler_config != "-";
   inputs.live.reset(

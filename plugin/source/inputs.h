@@ -18,6 +18,7 @@ struct Inputs {
   Question question;
   std::optional<SchedulerConfiguration> scheduler_configuration;
   std::string context;  // The context that was read; empty for files.
+  std::string user;     // The kubeconfig's name for its user.
 
   // The words that aim a printed command at the same cluster, as the same user. Never a credential; not shell-quoted.
   std::vector<std::string> kubectl_flags;

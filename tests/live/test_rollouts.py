@@ -195,7 +195,7 @@ def test_daemon_set_pod_on_a_full_node(plugin, cluster, kind):
                        deployment("web", 1, pod_spec("1"))])
     cluster.create(workload("DaemonSet", "agent", pod_spec("200m")))
     entry, report = diagnose(plugin, cluster, "ds/agent")
-    assert "needs 200m cpu, 100m of 1 free" in report["pods"][0]["summary"]
+    assert "needs 200m cpu, 100m of 1000m free" in report["pods"][0]["summary"]
     assert [fix["kind"] for fix in entry["fixes"][:2]] == ["lower-request", "raise-priority"]
     assert "default/filler" in entry["fixes"][1]["tradeoff"]
     entry["fixes"] = [fix for fix in entry["fixes"] if fix["kind"] == kind]

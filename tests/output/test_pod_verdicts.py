@@ -82,7 +82,7 @@ def test_a_recorded_message_that_disagrees_comes_first(ask, message, reason):
     assert (entry["verdict"], entry["stuck"], entry["scheduler"]["agrees"]) == ("fits", True, False)
     assert reason in entry["scheduler"]["likelyReason"]
     text = ask.text(objects, "p").stdout
-    assert text.index(message) < text.index("1 node")
+    assert text.index(message) < text.index("NODE")
 
 
 @pytest.mark.parametrize("reason, message, at, waits", [
@@ -166,4 +166,4 @@ def test_the_summary_is_about_the_nodes_that_the_pod_selects(ask):
     objects = [node("ml-1", labels=pool, unschedulable=True), node("ml-2", "1", labels=pool),
                node("ml-3", "1", labels=pool), node("web"), pod("p", pod_spec("2", nodeSelector=pool))]
     assert ask.pod(objects, "p")["summary"] == (
-        "No node fits. It selects 3 nodes. On ml-1: cordoned. On 2 nodes: too small (cpu).")
+        "It comes nearest on ml-1 (cordoned) and 2 nodes (too small (cpu)).")

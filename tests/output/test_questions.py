@@ -18,7 +18,7 @@ def test_a_survey_folds_pods_and_puts_the_largest_cause_first(ask):
     assert [entry["name"] for entry in ask.report(objects, "-l", "app=big")["pods"]] == ["big-1-0"]
     assert ask.report(objects, "-l", "app=well")["pods"] == []
     text = ask.text(objects, "-A").stdout
-    assert text.index("4 pods: too small (cpu)") < text.index("far in other") < text.index("1 pod: not x=y")
+    assert text.index("deploy/big") < min(text.index("pod/far"), text.index("pod/alone"))
 
 
 def test_an_unnamed_pod_lists_its_twenty_nearest_nodes(ask):

@@ -1,37 +1,18 @@
 """The text as a terminal and a shell receive it."""
-import fcntl
 import json
-import os
-import pty
 import random
 import re
-import struct
 import subprocess
-import termios
 from pathlib import Path
 
 import pytest
 import yaml
 
 from lab.build import deployment, node, pod, pod_spec, running, taint
+from lab.picture import PICTURE, demo_picture, on_terminal
 
 ROOT = Path(__file__).parents[2]
 HOSTILE = "a'b\"c $(touch pwned) `touch pwned`; \\ é"
-
-
-def on_terminal(plugin, columns, *args, **env):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 50, columns, 0, 0))
-    with subprocess.Popen([plugin.path, *args], stdout=theirs, env={"TERM": "xterm", **env}):
-        os.close(theirs)
-        output = b""
-        try:
-            while chunk := os.read(ours, 65536):
-                output += chunk
-        except OSError:  # How Linux ends a terminal's output.
-            pass
-    os.close(ours)
-    return output.decode().replace("\r\n", "\n")
 
 
 def words_of(script, folder):
@@ -56,13 +37,15 @@ def two_hundred_nodes():
 
 def test_one_pod_on_200_nodes_fits_a_screen_and_counts_each_once(ask):
     lines = ask.text(two_hundred_nodes(), "embed-1-0").stdout.splitlines()
-    assert len(lines) <= 40
-    assert sum(int(count[1]) for line in lines if (count := re.match(r" {2,4}(\d+)  ", line))) == 200
+    assert len(lines) <= 45
+    rows = [line.split("  ")[0] for line in lines if re.search("  (ok|NO)", line)]
+    counts = [re.fullmatch(r"\S+ and (\d+) alike|(\d+) other nodes|\S+", row) for row in rows]
+    assert sum(int(count[2] or int(count[1] or 0) + 1) for count in counts) == 200
 
 
 def test_wide_names_every_node(ask):
     text = ask.text(two_hundred_nodes(), "embed-1-0", "-o", "wide").stdout
-    assert [i for i in range(200) if f"  ip-10-0-{i}-17.internal " not in text] == []
+    assert [i for i in range(200) if f"\nip-10-0-{i}-17.internal " not in text] == []
 
 
 @pytest.mark.parametrize("columns", [70, 80, 100])
@@ -70,6 +53,14 @@ def test_lines_fit_the_terminal(plugin, ask, columns):
     text = on_terminal(plugin, columns, "embed-1-0", "--snapshot", ask.file(two_hundred_nodes()), NO_COLOR="1")
     too_long = [line.strip() for line in text.splitlines() if len(line) > columns]
     assert [line for line in too_long if not re.fullmatch("'[^']*'", line)] == []  # But for a patch, which is one word.
+
+
+def test_marks_are_ascii_without_a_utf8_locale(plugin, ask):
+    args = ["p", "--snapshot", ask.file([node("a", unschedulable=True), node("b", cpu="1"), pod("p", pod_spec("2"))])]
+    assert "✗ cordoned" in on_terminal(plugin, 80, *args, NO_COLOR="1", LANG="C.UTF-8")
+    for env in ({}, {"LANG": "C.UTF-8", "LC_ALL": "C"}):
+        text = on_terminal(plugin, 80, *args, NO_COLOR="1", **env)
+        assert "NO cordoned" in text and text.isascii()
 
 
 def test_colour_only_on_a_terminal_that_wants_it(plugin, ask):
@@ -104,7 +95,7 @@ def test_hostile_names_stay_data_in_every_command(ask, tmp_path):
     assert not (tmp_path / "pwned").exists()
 
 
-@pytest.mark.parametrize("output", ["text", "wide", "json", "yaml"])
+@pytest.mark.parametrize("output", ["text", "wide", "markdown", "json", "yaml"])
 def test_control_characters_are_escaped(ask, output):
     nasty = "x\x1b[2J\x07\x9b\u202e\ny"
     stuck = pod("p")
@@ -138,9 +129,8 @@ def test_a_missing_target_gets_a_suggestion(ask, args, hint):
 
 
 def test_the_readme_shows_real_output(plugin):
-    shown = re.search(r"```console\n\$ kubectl why-pending (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-    args = [*shown[1].split(), "--snapshot", ROOT / "docs" / "demo" / "stuck-rollout.json"]
-    assert on_terminal(plugin, 100, *args, NO_COLOR="1") == shown[2]
+    assert f"({PICTURE.relative_to(ROOT)})" in (ROOT / "README.md").read_text()
+    assert PICTURE.read_text() == demo_picture(plugin), "run: PYTHONPATH=tests python3 -m lab.picture"
 
 
 def test_the_manual_lists_every_kind_of_fix_and_evidence():

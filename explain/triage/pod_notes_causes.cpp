@@ -1,0 +1,151 @@
+#include "explain/autoscalers/pools.h"
+#include "explain/fixes/nearness.h"
+#include "explain/scheduler/plugins/plugins.h"
+#include "explain/scheduler/plugins/volume_matching.h"
+#include "explain/triage/advice.h"
+#include "explain/triage/report.h"
+
+// The one cause behind the blockers of all nodes.
+namespace why {
+namespace {
+
+Miss miss_of(const NodeGroup& group) {
+  const Symbol pool = pool_of(*group[0]->node);
+  const auto is_of_pool = [&](const NodeVerdict* each) { return pool_of(*each->node) == pool; };
+  return {*group[0], std::ssize(group), !pool.empty() && std::ranges::all_of(group, is_of_pool) ? pool : Symbol()};
+}
+
+template <class T>
+const T* first_evidence(const NodeVerdict& node) {
+  const auto found = std::ranges::find_if(node.blockers, [](const Blocker& each) { return each.as<T>() != nullptr; });
+  return found == node.blockers.end() ? nullptr : found->template as<T>();
+}
+
+std::int64_t taken_by_daemons(const PodReport& entry, const Node& node, Symbol resource) {
+  const NodeState* state = entry.world.node(node.meta.name);
+  if (state == nullptr) return 0;
+  std::int64_t sum = 0;
+  for (const Resident& other : state->residents) {
+    if (other.pod->is_controlled_by(Kind::daemon_set) && other.pod->meta.owners != entry.judged->meta.owners)
+      sum = wrapping_add(sum, other.load->request.get(resource));
+  }
+  return sum;
+}
+
+NoRoom no_room(const PodReport& entry, const NodeGroup& group, bool is_everywhere) {
+  const Shortage& shortage = *first_evidence<Shortage>(*group[0]);
+  NoRoom cause{NoRoom::Why::full, shortage, miss_of(group), is_everywhere};
+  cause.is_whole_pool = std::ranges::none_of(entry.decision.nodes, [&](const NodeVerdict& each) {
+    return !cause.miss.pool.empty() && first_evidence<Shortage>(each) == nullptr && pool_of(*each.node) == cause.miss.pool;
+  });
+  cause.request = request_origin(entry, shortage);
+  cause.daemons = taken_by_daemons(entry, *group[0]->node, shortage.resource);
+  for (std::size_t i = 0; i < entry.world.node_count(); ++i)
+    cause.largest = std::max(cause.largest, entry.world.node_at(i).allocatable.get(shortage.resource));
+  const auto is_too_small_when_empty = [&](const NodeVerdict* each) {
+    const auto* own = first_evidence<Shortage>(*each);
+    return own != nullptr &&
+           own->wanted > wrapping_subtract(own->allocatable, taken_by_daemons(entry, *each->node, own->resource));
+  };
+  if (cause.largest == 0) {
+    cause.why = NoRoom::Why::not_offered;
+  } else if (shortage.wanted > cause.largest) {
+    cause.why = NoRoom::Why::too_big;
+  } else if (shortage.wanted > shortage.allocatable) {
+    cause.why = NoRoom::Why::others_refuse;
+  } else if (std::ranges::all_of(group, is_too_small_when_empty)) {
+    cause.why = NoRoom::Why::daemon_sets;
+  }
+  return cause;
+}
+
+std::optional<VolumeCutOff> volume_cut_off(const PodReport& entry, const std::vector<NodeGroup>& groups) {
+  for (const NodeGroup& group : groups) {
+    const auto* away = first_evidence<VolumeElsewhere>(*group[0]);
+    if (away == nullptr) continue;
+    VolumeCutOff cause{away->claim, away->volume};
+    for (const NodeVerdict& each : entry.decision.nodes) {
+      if (!is_reachable(*away->volume, *each.node)) continue;
+      if (!each.node->is_down()) return std::nullopt;
+      ++cause.dead_nodes;
+    }
+    return cause;
+  }
+  return std::nullopt;
+}
+
+std::optional<DeadDomainCounted> dead_domain(const PodReport& entry, const SkewTooHigh& skew) {
+  const Symbol key = skew.constraint->topology_key;
+  std::map<Symbol, bool> is_dead;
+  for (const NodeVerdict& each : entry.decision.nodes) {
+    const Symbol* domain = each.node->label(key);
+    const auto counted = domain != nullptr ? skew.counts->by_domain.find(*domain) : skew.counts->by_domain.end();
+    if (counted != skew.counts->by_domain.end() && counted->second == skew.least)
+      is_dead.try_emplace(*domain, true).first->second &= each.node->is_down();
+  }
+  const bool are_all_dead = !is_dead.empty() && std::ranges::all_of(is_dead, [](const auto& each) { return each.second; });
+  return are_all_dead ? std::optional(DeadDomainCounted{key, is_dead.begin()->first}) : std::nullopt;
+}
+
+std::optional<DomainsTaken> domains_taken(const PodReport& entry, const Repelled& repelled) {
+  const PodAffinityTerm& term = *repelled.term;
+  if (!repelled.by_own_rule || !term.selector || !term.selector->matches(*entry.judged->meta.labels)) return std::nullopt;
+  std::unordered_set<Symbol> domains;
+  for (const NodeVerdict& each : entry.decision.nodes) {
+    const auto* own = first_evidence<Repelled>(each);
+    if (own == nullptr || own->term != &term || own->other->meta.terminating()) return std::nullopt;
+    domains.insert(own->domain);
+  }
+  return DomainsTaken{&term, std::ssize(domains)};
+}
+
+// Both ways if there are two; else those of the nodes that the pod selects, if they are few; else the nearest.
+Misses nearest_misses(const PodReport& entry, const std::vector<NodeGroup>& groups) {
+  Misses misses{.are_all = groups.size() <= 2};
+  for (const NodeGroup& group : groups) {
+    if (misses.are_all || selects_node(entry.judged->spec, *group[0]->node)) misses.nearest.push_back(miss_of(group));
+    if (misses.nearest.size() > 2) break;
+  }
+  if (!misses.are_all && (misses.nearest.empty() || misses.nearest.size() > 2)) misses.nearest = {miss_of(groups[0])};
+  return misses;
+}
+
+}  // namespace
+
+RootCause root_cause(const PodReport& entry, const std::vector<NodeGroup>& all_groups) {
+  const Decision& decision = entry.decision;
+  if (decision.outcome == Decision::Outcome::fits || !decision.blockers.empty() || decision.nodes.empty()) return {};
+  std::vector<NodeGroup> groups = all_groups;
+  std::erase_if(groups, [](const NodeGroup& each) { return each[0]->blockers.empty() || is_ruled_out_by_name(*each[0]); });
+  if (groups.empty()) return Misses{};
+  if (const auto claims = claims_far_apart(entry); claims.first != nullptr)
+    return ClaimsApart{claims.first, claims.second};
+  if (const std::optional<VolumeCutOff> cause = volume_cut_off(entry, groups)) return *cause;
+  const NodeVerdict& nearest = *groups[0][0];
+  const auto* repelled = first_evidence<Repelled>(nearest);
+  if (const auto cause = repelled != nullptr ? domains_taken(entry, *repelled) : std::nullopt) return *cause;
+  const auto* skew = first_evidence<SkewTooHigh>(nearest);
+  if (const auto cause = skew != nullptr ? dead_domain(entry, *skew) : std::nullopt) return *cause;
+  const auto* shortage = nearest.blockers[0].as<Shortage>();
+  if (shortage != nullptr && nearest.blockers.size() == 1 && shortage->resource != names::pods)
+    return no_room(entry, groups[0], groups.size() == 1);
+  return nearest_misses(entry, groups);
+}
+
+Unbound why_unbound(const WhatIf& world, const VolumeClaim& claim) {
+  if (!claim.spec.volume_name.empty()) {
+    const bool is_absent =
+        world.knows(Kind::volume) && world.find<PersistentVolume>({}, claim.spec.volume_name) == nullptr;
+    return is_absent ? Unbound::volume_absent : Unbound::volume_not_bound;
+  }
+  if (claim.class_name().empty()) {
+    if (claim.spec.storage_class) return Unbound::wants_no_class;
+    return std::ranges::any_of(world.list<StorageClass>(), &StorageClass::is_default) ? Unbound::default_not_given
+                                                                                      : Unbound::no_default;
+  }
+  const auto* storage_class = world.find<StorageClass>({}, claim.class_name());
+  if (storage_class == nullptr) return Unbound::class_absent;
+  return storage_class->can_provision() ? Unbound::not_provisioned : Unbound::class_makes_none;
+}
+
+}  // namespace why

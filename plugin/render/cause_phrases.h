@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "explain/triage/report.h"
+
+// Why no node takes a pod, in the user's terms.
+namespace why {
+
+// Whole sentences, with what the autoscaler makes of it.
+std::string why_no_node(const PodReport& entry);
+// The same in a few words, for a table.
+std::string why_no_node_briefly(const PodReport& entry);
+
+}  // namespace why
