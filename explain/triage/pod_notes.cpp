@@ -77,7 +77,9 @@ struct Annotator {
   }
 
   void operator()(const VolumeElsewhere& e) const {
-    if (std::holds_alternative<VolumeCutOff>(entry.notes.cause)) return;
+    const auto* misses = std::get_if<Misses>(&entry.notes.cause);
+    if (std::holds_alternative<VolumeCutOff>(entry.notes.cause) || (misses != nullptr && misses->tie.claim == e.claim))
+      return;
     VolumeReach note{e.claim, e.volume};
     for (const NodeVerdict& each : entry.decision.nodes) {
       if (is_reachable(*e.volume, *each.node)) note.nodes.push_back(each.node->meta.name);
@@ -113,8 +115,11 @@ void add_blocker_notes(PodReport& entry, const std::vector<NodeGroup>& groups, S
       std::visit(Annotator{entry, groups, notes, node}, blocker.evidence);
   };
   for (const Blocker& blocker : entry.decision.blockers) explain(blocker, nullptr);
-  if (on_node.empty() && (entry.decision.outcome == Decision::Outcome::fits || !entry.decision.blockers.empty())) return;
-  const auto is_asked_about = [&](const NodeVerdict* each) { return on_node.empty() || each->node->meta.name == on_node; };
+  if (on_node.empty() && (entry.decision.outcome == Decision::Outcome::fits || !entry.decision.blockers.empty()))
+    return;
+  const auto is_asked_about = [&](const NodeVerdict* each) {
+    return on_node.empty() || each->node->meta.name == on_node;
+  };
   for (const NodeGroup& group : groups) {
     const auto chosen = std::ranges::find_if(group, is_asked_about);
     if (chosen == group.end()) continue;
@@ -126,15 +131,16 @@ void add_blocker_notes(PodReport& entry, const std::vector<NodeGroup>& groups, S
       if (has_place && !is_idle && !is_echo(blocker, (*chosen)->blockers)) explain(blocker, (*chosen)->node);
     }
   }
-  std::stable_partition(notes.begin(), notes.end(), [](const Note& each) { return std::holds_alternative<MissedToleration>(each); });
+  std::stable_partition(notes.begin(), notes.end(),
+                        [](const Note& each) { return std::holds_alternative<MissedToleration>(each); });
 }
 
 // Where we have no account of our own, the latest events are the best there is.
 void add_event_notes(PodReport& entry) {
   constexpr int most_events = 3;
   if (entry.subject != PodReport::Subject::existing) return;
-  const bool has_no_account =
-      entry.verdict == PodReport::Verdict::starting || entry.verdict == PodReport::Verdict::unknown || entry.verdict == PodReport::Verdict::fits;
+  const bool has_no_account = entry.verdict == PodReport::Verdict::starting ||
+                              entry.verdict == PodReport::Verdict::unknown || entry.verdict == PodReport::Verdict::fits;
   const auto* fault = entry.obstacle ? std::get_if<StartupFault>(&*entry.obstacle) : nullptr;
   int shown = 0;
   for (const Event* event : entry.world.events_about(Kind::pod, entry.pod->meta)) {

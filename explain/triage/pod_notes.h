@@ -47,6 +47,10 @@ struct NoRoom {
   std::int64_t daemons = 0;    // What DaemonSets take on the nearest node.
   std::optional<RequestOrigin> request;
 };
+// Every node fails this one test of its labels.
+struct NoNodeSelected {
+  Blocker blocker;
+};
 // Its own anti-affinity allows one to a domain, and each domain has one.
 struct DomainsTaken {
   const PodAffinityTerm* term = nullptr;
@@ -71,9 +75,11 @@ struct ClaimsApart {
 struct Misses {
   std::vector<Miss> nearest;
   bool are_all = false;
+  VolumeElsewhere tie;  // If a volume rules out the other nodes.
 };
 // With nothing, the trouble is not with the nodes.
-using RootCause = std::variant<std::monostate, NoRoom, DomainsTaken, DeadDomainCounted, VolumeCutOff, ClaimsApart, Misses>;
+using RootCause = std::variant<std::monostate, NoRoom, NoNodeSelected, DomainsTaken, DeadDomainCounted, VolumeCutOff,
+                               ClaimsApart, Misses>;
 
 // Notes.
 

@@ -21,6 +21,28 @@ const T* first_evidence(const NodeVerdict& node) {
   return found == node.blockers.end() ? nullptr : found->template as<T>();
 }
 
+const Shortage* shortage_of(const NodeVerdict& node, Symbol resource) {
+  for (const Blocker& each : node.blockers) {
+    if (const auto* shortage = each.as<Shortage>(); shortage != nullptr && shortage->resource == resource)
+      return shortage;
+  }
+  return nullptr;
+}
+
+// If the node lacks only room: of a resource that it is too small in, else of a device, else of the first.
+const Shortage* gravest_shortage(const NodeVerdict& node) {
+  const Shortage* gravest = nullptr;
+  const auto gravity = [](const Shortage* each) {
+    return std::pair(each->wanted > each->allocatable, is_extended_resource(each->resource));
+  };
+  for (const Blocker& each : node.blockers) {
+    const auto* shortage = each.as<Shortage>();
+    if (shortage == nullptr || shortage->resource == names::pods) return nullptr;
+    if (gravest == nullptr || gravity(shortage) > gravity(gravest)) gravest = shortage;
+  }
+  return gravest;
+}
+
 std::int64_t taken_by_daemons(const PodReport& entry, const Node& node, Symbol resource) {
   const NodeState* state = entry.world.node(node.meta.name);
   if (state == nullptr) return 0;
@@ -32,18 +54,18 @@ std::int64_t taken_by_daemons(const PodReport& entry, const Node& node, Symbol r
   return sum;
 }
 
-NoRoom no_room(const PodReport& entry, const NodeGroup& group, bool is_everywhere) {
-  const Shortage& shortage = *first_evidence<Shortage>(*group[0]);
+NoRoom no_room(const PodReport& entry, const Shortage& shortage, const NodeGroup& group, bool is_everywhere) {
   NoRoom cause{NoRoom::Why::full, shortage, miss_of(group), is_everywhere};
   cause.is_whole_pool = std::ranges::none_of(entry.decision.nodes, [&](const NodeVerdict& each) {
-    return !cause.miss.pool.empty() && first_evidence<Shortage>(each) == nullptr && pool_of(*each.node) == cause.miss.pool;
+    return !cause.miss.pool.empty() && shortage_of(each, shortage.resource) == nullptr &&
+           pool_of(*each.node) == cause.miss.pool;
   });
   cause.request = request_origin(entry, shortage);
   cause.daemons = taken_by_daemons(entry, *group[0]->node, shortage.resource);
   for (std::size_t i = 0; i < entry.world.node_count(); ++i)
     cause.largest = std::max(cause.largest, entry.world.node_at(i).allocatable.get(shortage.resource));
   const auto is_too_small_when_empty = [&](const NodeVerdict* each) {
-    const auto* own = first_evidence<Shortage>(*each);
+    const auto* own = shortage_of(*each, shortage.resource);
     return own != nullptr &&
            own->wanted > wrapping_subtract(own->allocatable, taken_by_daemons(entry, *each->node, own->resource));
   };
@@ -83,13 +105,15 @@ std::optional<DeadDomainCounted> dead_domain(const PodReport& entry, const SkewT
     if (counted != skew.counts->by_domain.end() && counted->second == skew.least)
       is_dead.try_emplace(*domain, true).first->second &= each.node->is_down();
   }
-  const bool are_all_dead = !is_dead.empty() && std::ranges::all_of(is_dead, [](const auto& each) { return each.second; });
+  const bool are_all_dead =
+      !is_dead.empty() && std::ranges::all_of(is_dead, [](const auto& each) { return each.second; });
   return are_all_dead ? std::optional(DeadDomainCounted{key, is_dead.begin()->first}) : std::nullopt;
 }
 
 std::optional<DomainsTaken> domains_taken(const PodReport& entry, const Repelled& repelled) {
   const PodAffinityTerm& term = *repelled.term;
-  if (!repelled.by_own_rule || !term.selector || !term.selector->matches(*entry.judged->meta.labels)) return std::nullopt;
+  if (!repelled.by_own_rule || !term.selector || !term.selector->matches(*entry.judged->meta.labels))
+    return std::nullopt;
   std::unordered_set<Symbol> domains;
   for (const NodeVerdict& each : entry.decision.nodes) {
     const auto* own = first_evidence<Repelled>(each);
@@ -99,14 +123,39 @@ std::optional<DomainsTaken> domains_taken(const PodReport& entry, const Repelled
   return DomainsTaken{&term, std::ssize(domains)};
 }
 
-// Both ways if there are two; else those of the nodes that the pod selects, if they are few; else the nearest.
+std::optional<NoNodeSelected> no_node_selected(const PodReport& entry, const NodeVerdict& nearest) {
+  for (const Blocker& blocker :
+       entry.decision.nodes.size() > 1 ? std::span(nearest.blockers) : std::span<const Blocker>()) {
+    const auto* selector = blocker.as<SelectorMismatch>();
+    const auto* affinity = blocker.as<AffinityMismatch>();
+    const auto is_the_same = [&](const Blocker& other) {
+      if (selector != nullptr)
+        return other.as<SelectorMismatch>() != nullptr && other.as<SelectorMismatch>()->key == selector->key;
+      return other.as<AffinityMismatch>() != nullptr &&
+             other.as<AffinityMismatch>()->requirement == affinity->requirement;
+    };
+    const auto fails_it = [&](const NodeVerdict& each) { return std::ranges::any_of(each.blockers, is_the_same); };
+    const bool tests_labels = selector != nullptr || (affinity != nullptr && affinity->requirement != nullptr);
+    if (tests_labels && std::ranges::all_of(entry.decision.nodes, fails_it)) return NoNodeSelected{blocker};
+  }
+  return std::nullopt;
+}
+
+// Both ways if there are two; else those of the nodes that the pod is meant for, if they are few; else the nearest.
 Misses nearest_misses(const PodReport& entry, const std::vector<NodeGroup>& groups) {
   Misses misses{.are_all = groups.size() <= 2};
+  const bool may_be_tied = first_evidence<VolumeElsewhere>(*groups[0][0]) == nullptr;
   for (const NodeGroup& group : groups) {
-    if (misses.are_all || selects_node(entry.judged->spec, *group[0]->node)) misses.nearest.push_back(miss_of(group));
-    if (misses.nearest.size() > 2) break;
+    const auto* away = may_be_tied ? first_evidence<VolumeElsewhere>(*group[0]) : nullptr;
+    if (away != nullptr) {
+      misses.tie = *away;
+      misses.are_all = false;
+    } else if (misses.nearest.size() <= 2 &&
+               (groups.size() <= 2 || selects_node(entry.judged->spec, *group[0]->node))) {
+      misses.nearest.push_back(miss_of(group));
+    }
   }
-  if (!misses.are_all && (misses.nearest.empty() || misses.nearest.size() > 2)) misses.nearest = {miss_of(groups[0])};
+  if (misses.nearest.empty() || misses.nearest.size() > 2) misses.nearest = {miss_of(groups[0])};
   return misses;
 }
 
@@ -116,19 +165,20 @@ RootCause root_cause(const PodReport& entry, const std::vector<NodeGroup>& all_g
   const Decision& decision = entry.decision;
   if (decision.outcome == Decision::Outcome::fits || !decision.blockers.empty() || decision.nodes.empty()) return {};
   std::vector<NodeGroup> groups = all_groups;
-  std::erase_if(groups, [](const NodeGroup& each) { return each[0]->blockers.empty() || is_ruled_out_by_name(*each[0]); });
+  std::erase_if(groups,
+                [](const NodeGroup& each) { return each[0]->blockers.empty() || is_ruled_out_by_name(*each[0]); });
   if (groups.empty()) return Misses{};
   if (const auto claims = claims_far_apart(entry); claims.first != nullptr)
     return ClaimsApart{claims.first, claims.second};
   if (const std::optional<VolumeCutOff> cause = volume_cut_off(entry, groups)) return *cause;
   const NodeVerdict& nearest = *groups[0][0];
+  if (const std::optional<NoNodeSelected> cause = no_node_selected(entry, nearest)) return *cause;
   const auto* repelled = first_evidence<Repelled>(nearest);
   if (const auto cause = repelled != nullptr ? domains_taken(entry, *repelled) : std::nullopt) return *cause;
   const auto* skew = first_evidence<SkewTooHigh>(nearest);
   if (const auto cause = skew != nullptr ? dead_domain(entry, *skew) : std::nullopt) return *cause;
-  const auto* shortage = nearest.blockers[0].as<Shortage>();
-  if (shortage != nullptr && nearest.blockers.size() == 1 && shortage->resource != names::pods)
-    return no_room(entry, groups[0], groups.size() == 1);
+  if (const Shortage* shortage = gravest_shortage(nearest))
+    return no_room(entry, *shortage, groups[0], groups.size() == 1);
   return nearest_misses(entry, groups);
 }
 

@@ -30,9 +30,11 @@ std::vector<Entry> entries_of(const Report& report) {
     entries.emplace_back(held(each, {Kind::node, {}, each.nodes.empty() ? Symbol() : each.nodes[0]})).drain = &each;
   for (std::size_t i = 0; i < report.pods.size(); ++i) {
     const PodReport& each = report.pods[i];
-    if (!is_told[i]) entries.push_back({ref_to(*each.pod), each.stuck, &each.remedies, &each, nullptr, nullptr, 0, each.count});
+    if (!is_told[i])
+      entries.push_back({ref_to(*each.pod), each.stuck, &each.remedies, &each, nullptr, nullptr, 0, each.count});
   }
-  std::ranges::stable_sort(entries, {}, [](const Entry& each) { return each.stuck == true ? 0 : (each.stuck ? 2 : 1); });
+  std::ranges::stable_sort(entries, {},
+                           [](const Entry& each) { return each.stuck == true ? 0 : (each.stuck ? 2 : 1); });
   return entries;
 }
 
@@ -68,19 +70,16 @@ class EntryWriter {
       return page_.say(fmt::format("Its fixes are those of {}, above.", first->second.str()));
     }
     const bool needs_no_node = entry.is_a_pod() && (entry.pod->verdict == PodReport::Verdict::starting ||
-                                               entry.pod->verdict == PodReport::Verdict::fits);
+                                                    entry.pod->verdict == PodReport::Verdict::fits);
     write_remedies(page_, *entry.remedies, entry.stuck == true && !needs_no_node, entry.pod);
   }
 
  private:
-  // A survey leaves the nodes to the answer about one entry.
-  bool shows_evidence() const { return !report_.is_survey || page_.detail.is_wide(); }
-
   void pod(const PodReport& entry) {
     page_.heading(headline_of(entry), entry.stuck);
     if (is_led_by_the_record(entry)) write_record(page_, entry);
     page_.say(summary_of(entry));
-    if (shows_evidence()) write_evidence(page_, entry);
+    write_evidence(page_, entry);
   }
 
   const PodReport* foremost(const std::vector<std::size_t>& positions) const {
@@ -93,17 +92,25 @@ class EntryWriter {
     const auto introduce = [&](const PodReport& entry) { page_.say(headline_of(entry) + " " + summary_of(entry)); };
     if (first == nullptr) return;
     if (first != &report_.pods[positions[0]]) introduce(*first);
-    if (shows_evidence()) write_evidence(page_, *first);
+    write_evidence(page_, *first);
     page_.gap();
-    const std::span<const std::size_t> shown = first_of(positions, std::max<std::size_t>(page_.detail.notes, 1));
-    for (const std::size_t position : shown.subspan(1)) {
-      if (&report_.pods[position] == first) continue;
-      if (page_.detail.is_wide()) page_.gap();
-      introduce(report_.pods[position]);
-      if (page_.detail.is_wide()) write_evidence(page_, report_.pods[position]);
+    std::vector<std::string> told{root_cause_of(*first)};
+    std::int64_t untold = 0;
+    for (const std::size_t position : positions) {
+      const PodReport& other = report_.pods[position];
+      if (&other == first || position == positions[0]) continue;
+      if (page_.detail.is_wide()) {
+        page_.gap();
+        introduce(other);
+        write_evidence(page_, other);
+      } else if (told.size() >= page_.detail.notes) {
+        untold += other.count;
+      } else if (std::string cause = root_cause_of(other); std::ranges::count(told, cause) == 0) {
+        introduce(other);
+        told.push_back(std::move(cause));
+      }
     }
-    const std::vector<std::size_t> rest(positions.begin() + std::ssize(shown), positions.end());
-    page_.count_rest(static_cast<std::size_t>(report_.count_of(rest)), "waiting pod");
+    page_.count_rest(static_cast<std::size_t>(untold), "waiting pod");
   }
 
   void workload(const WorkloadReport& entry) {
@@ -127,7 +134,8 @@ class EntryWriter {
     page_.say(summary.substr(std::min(stop + 1, summary.size())));
     write_other_obstacles(page_, entry.forecast, summary);
     write_drained_pods(page_, entry);
-    if (const PodReport* first = foremost(entry.pods); first != nullptr && shows_evidence() && !first->decision.nodes.empty()) {
+    if (const PodReport* first = foremost(entry.pods);
+        first != nullptr && !report_.is_survey && !first->decision.nodes.empty()) {
       page_.gap();
       page_.say(fmt::format("Why {} finds no node:", show_any_pod(first->world, *first->pod, {})), Tone::faint);
       page_.detail.is_wide() ? held_pods(entry.pods) : write_evidence(page_, *first);
@@ -165,7 +173,8 @@ std::string overview_headline(const Report& report, std::span<const Entry> entri
                                                                 entries[0].pod->subject == PodReport::Subject::new_pod;
   std::vector<std::string> parts;
   if (stuck > 0)
-    parts.push_back((is_foretold ? tally(entries.first(stuck)) + " would be" : tally_is(entries.first(stuck))) + " stuck");
+    parts.push_back((is_foretold ? tally(entries.first(stuck)) + " would be" : tally_is(entries.first(stuck))) +
+                    " stuck");
   if (unknown > 0) parts.push_back(tally(entries.subspan(stuck, unknown)) + " may be stuck");
   if (parts.empty()) return fmt::format("Nothing is stuck, but {} worth a look.", tally_is(entries));
   if (!report.is_survey) return listed(parts) + ".";
@@ -175,8 +184,9 @@ std::string overview_headline(const Report& report, std::span<const Entry> entri
 std::string all_clear(const Report& report, std::span<const Entry> well) {
   const std::string scope = report.ns.empty() ? "the cluster" : fmt::format("namespace {}", report.ns);
   if (report.is_survey) {
-    return report.is_incomplete ? fmt::format("Nothing that was read is stuck, but not every pod of {} was read.", scope)
-                                : fmt::format("Nothing is stuck in {}.", scope);
+    return report.is_incomplete
+               ? fmt::format("Nothing that was read is stuck, but not every pod of {} was read.", scope)
+               : fmt::format("Nothing is stuck in {}.", scope);
   }
   if (report.is_incomplete) return "Not everything could be judged, as the warnings say.";
   return well.empty() ? "There is nothing to judge: no pod, workload or node was selected."
@@ -191,7 +201,9 @@ bool write_findings(Page& page) {
   for (const Finding& finding : shown) {
     // The table says as much of a mere likeness.
     const bool is_likeness = finding.kind == Finding::Kind::same_cause || finding.kind == Finding::Kind::pool_full;
-    if (is_likeness && has_begun && !page.detail.is_wide()) continue;
+    // The entry itself will quote the cluster's words.
+    const bool is_repeated = finding.kind == Finding::Kind::provisioner_failing && finding.affects.size() == 1;
+    if (((is_likeness && has_begun) || is_repeated) && !page.detail.is_wide()) continue;
     std::exchange(has_begun, true) ? page.say(summary_of(finding, report), Tone::bold)
                                    : page.heading(summary_of(finding, report), report.stuck());
   }
@@ -215,9 +227,8 @@ void write_answer(Page& page) {
   const bool counts_the_well = entries.size() > page.detail.entries;
   std::vector<Entry> well;
   std::vector<Entry> daemons;
-  const bool has_others = std::ranges::any_of(entries, [](const Entry& each) {
-    return each.workload == nullptr || !each.workload->lacks_only_dead_nodes;
-  });
+  const bool has_others = std::ranges::any_of(
+      entries, [](const Entry& each) { return each.workload == nullptr || !each.workload->lacks_only_dead_nodes; });
   std::erase_if(entries, [&](const Entry& each) {
     if (report.is_survey && has_others && !page.detail.is_wide() && each.workload != nullptr &&
         each.workload->lacks_only_dead_nodes)
@@ -233,7 +244,10 @@ void write_answer(Page& page) {
   if (entries.empty() || is_doubted) open_with(all_clear(report, well));
   const bool is_a_table = entries.size() > (report.is_survey ? 1 : page.detail.entries);
   if (is_a_table) {
-    if (!is_doubted) open_with(overview_headline(report, entries));
+    const bool is_all_told = has_findings && entries.back().stuck == true && !report.findings[0].nodes.empty() &&
+                             report.findings[0].affects.size() == entries.size() + daemons.size() &&
+                             std::ranges::none_of(entries, &Entry::is_a_pod);
+    if (!is_doubted && !is_all_told) open_with(overview_headline(report, entries));
     write_overview(page, entries);
   }
   EntryWriter writer(page);
@@ -243,15 +257,22 @@ void write_answer(Page& page) {
   page.gap();
   if (!daemons.empty()) {
     page.say(fmt::format("{} only {} pods on the nodes that are down.", counted(std::ssize(daemons), "DaemonSet"),
-                         daemons.size() == 1 ? "lacks its" : "lack their") , Tone::faint);
+                         daemons.size() == 1 ? "lacks its" : "lack their"),
+             Tone::faint);
   }
-  if (!well.empty() && (!entries.empty() || is_doubted)) page.say(fmt::format("Besides, {} well.", tally_is(well)), Tone::faint);
+  if (!well.empty() && (!entries.empty() || is_doubted))
+    page.say(fmt::format("Besides, {} well.", tally_is(well)), Tone::faint);
   if (report.waiting > 0) {
-    page.say(fmt::format("{} short now, and {} only time.", report.waiting == 1 ? "1 workload or pod is" : fmt::format("{} workloads or pods are", report.waiting),
-                         report.waiting == 1 ? "needs" : "need"), Tone::faint);
+    page.say(fmt::format(
+                 "{} short now, and {} only time.",
+                 report.waiting == 1 ? "1 workload or pod is" : fmt::format("{} workloads or pods are", report.waiting),
+                 report.waiting == 1 ? "needs" : "need"),
+             Tone::faint);
   }
-  if (!page.detail.is_wide() && !entries.empty() && (is_a_table || report.is_survey))
-    page.say(fmt::format("For the nodes{}, name {} or add -o wide.", is_a_table ? " and the other fixes" : "", is_a_table ? "one of them," : "it,"), Tone::faint);
+  const bool hides_nodes = report.is_survey && !entries.empty() && entries[0].pod != nullptr &&
+                           !std::holds_alternative<std::monostate>(entries[0].pod->notes.cause);
+  if (!page.detail.is_wide() && (is_a_table || hides_nodes))
+    page.say(fmt::format("For more, name {}, or add -o wide.", is_a_table ? "one of them" : "it"), Tone::faint);
 }
 
 }  // namespace why

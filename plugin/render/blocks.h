@@ -23,16 +23,17 @@ struct Paragraph {
 };
 
 struct Cell {
-  enum class Mark { none, pass, fail };
+  enum class Mark { none, pass, fail, mixed };
   std::string text;
   Mark mark = Mark::none;
   Tone tone = Tone::plain;
   std::optional<double> fill;  // From 0 to 1, for a bar.
+  std::string remark;          // Follows the text if there is room.
 };
 
 struct Column {
-  // What becomes of it when the table is too wide. Bars go first, and then these, in this order.
-  enum class Squeeze { drop, wrap, clip, never };
+  // What becomes of it when the table is too wide. Bars and remarks go first, and then these, in this order.
+  enum class Squeeze { wrap, drop, marks_only, clip, never };
   std::string title;
   Squeeze squeeze = Squeeze::never;
 };

@@ -36,7 +36,8 @@ struct CausePhraser {
     const std::string need = fmt::format("{} {}", unit(e.shortage.wanted), e.shortage.resource);
     switch (e.why) {
       case NoRoom::Why::not_offered:
-        return {fmt::format("no node has {}", e.shortage.resource), fmt::format("it needs {}, and no node has any", need)};
+        return {fmt::format("no node has {}", e.shortage.resource),
+                fmt::format("it needs {}, and no node has any", need)};
       case NoRoom::Why::too_big:
         return {fmt::format("{} is more than any node has", need),
                 fmt::format("it needs {}, which is bigger than any node: the largest has {}", need, unit(e.largest))};
@@ -44,30 +45,42 @@ struct CausePhraser {
         return {fmt::format("its nodes are too small for {}", need),
                 fmt::format("it needs {}, and the nodes that are big enough refuse it for other reasons", need)};
       case NoRoom::Why::daemon_sets:
-        return {fmt::format("its nodes are too small for {}", need),
-                fmt::format("it needs {}, and DaemonSets take {} of a node's {}, so no node of this size can ever hold it",
-                            need, unit(e.daemons), unit(e.shortage.allocatable))};
+        return {
+            fmt::format("its nodes are too small for {}", need),
+            fmt::format("it needs {}, and DaemonSets take {} of a node's {}, so no node of this size can ever hold it",
+                        need, unit(e.daemons), unit(e.shortage.allocatable))};
       case NoRoom::Why::full: break;
     }
     const std::string most = unit(e.shortage.free);
     if (!entry.own_nodes.empty() && e.miss.count == 1)
-      return {fmt::format("its node has no {} free", need), fmt::format("it needs {}, and its node, {}, has {} free", need, nodes_of(e.miss), most)};
+      return {fmt::format("its node has no {} free", need),
+              fmt::format("it needs {}, and its node, {}, has {} free", need, nodes_of(e.miss), most)};
     if (!entry.own_nodes.empty())
       return {fmt::format("{} lack {}", nodes_of(e.miss), need),
-              fmt::format("each pod needs {} on its own node, and {} of those have at most {} free", need, e.miss.count, most)};
-    const std::string brief = fmt::format("no {}node has {} free", e.miss.pool.empty() ? "" : e.miss.pool.str() + " ", need);
+              fmt::format("each pod needs {} on its own node, and {} of those have at most {} free", need, e.miss.count,
+                          most)};
+    std::string kind = e.is_everywhere ? "" : "suitable ";
+    if (!e.miss.pool.empty() && e.is_whole_pool) kind = e.miss.pool.str() + " ";
+    const std::string brief = fmt::format("no {}node has {} free", kind, need);
     std::string which = e.is_everywhere ? "no node" : "no node that would otherwise take it";
     if (!e.miss.pool.empty()) which = fmt::format("no node of the pool {}", e.miss.pool);
     if (!e.miss.pool.empty() && !e.is_whole_pool) which += " that would otherwise take it";
     return {brief, fmt::format("{} has {} free", which, need)};
   }
 
+  CauseWords operator()(const NoNodeSelected& e) const {
+    const auto* mismatch = e.blocker.as<SelectorMismatch>();
+    const std::string wanted = mismatch != nullptr ? show_label(mismatch->key, mismatch->wanted)
+                                                   : e.blocker.as<AffinityMismatch>()->requirement->str();
+    return {"no node matches " + wanted, fmt::format("its {} wants {}, which no node matches",
+                                                     mismatch != nullptr ? "nodeSelector" : "node affinity", wanted)};
+  }
   CauseWords operator()(const DomainsTaken& e) const {
     const std::string domain = show_topology(e.term->topology_key);
     const std::string there_are = fmt::format("there {} {}", e.domains == 1 ? "is" : "are", counted(e.domains, domain));
     return {fmt::format("one to a {}, and {}", domain, there_are),
-            fmt::format("its anti-affinity allows one pod {} to a {}, and {}, {}taken", show_selector(*e.term->selector),
-                        domain, there_are, e.domains == 1 ? "" : "all ")};
+            fmt::format("its anti-affinity allows one pod {} to a {}, and {}, {}taken",
+                        show_selector(*e.term->selector), domain, there_are, e.domains == 1 ? "" : "all ")};
   }
   CauseWords operator()(const DeadDomainCounted& e) const {
     const std::string domain = show_topology(e.key);
@@ -92,13 +105,19 @@ struct CausePhraser {
     if (e.are_all && e.nearest.size() == 1 && e.nearest[0].count == 1 && nearest.blockers.size() <= 3) {
       std::vector<std::string> details;
       for (const Blocker& blocker : nearest.blockers) {
-        if (!is_echo(blocker, nearest.blockers)) details.push_back(phrase_of(blocker.evidence, entry, nearest.node).detail);
+        if (!is_echo(blocker, nearest.blockers))
+          details.push_back(phrase_of(blocker.evidence, entry, nearest.node).detail);
       }
       return {brief, fmt::format("its only node, {}, refuses it: {}", nodes_of(e.nearest[0]), listed(details))};
     }
     if (e.are_all && e.nearest.size() == 1) return {brief, "every node refuses it for the same reason: " + brief};
     std::vector<std::string> ways;
-    for (const Miss& miss : e.nearest) ways.push_back(fmt::format("{} ({})", nodes_of(miss), labels_of(miss.nearest, entry)));
+    for (const Miss& miss : e.nearest)
+      ways.push_back(fmt::format("{} ({})", nodes_of(miss), labels_of(miss.nearest, entry)));
+    if (e.tie.claim != nullptr) {
+      return {brief, fmt::format("its claim {} ties it to {}, where it comes nearest on {}", e.tie.claim->meta.name,
+                                 reach_of(*e.tie.volume), listed(ways))};
+    }
     return {brief, fmt::format("{} {}", e.are_all ? "it is refused by" : "it comes nearest on", listed(ways))};
   }
 };
@@ -118,6 +137,8 @@ std::string why_no_node(const PodReport& entry) {
   return text + (room != nullptr && room->request ? ". " + request_sentence(*room->request, entry) : ".");
 }
 
-std::string why_no_node_briefly(const PodReport& entry) { return std::visit(CausePhraser{entry}, entry.notes.cause).brief; }
+std::string why_no_node_briefly(const PodReport& entry) {
+  return std::visit(CausePhraser{entry}, entry.notes.cause).brief;
+}
 
 }  // namespace why

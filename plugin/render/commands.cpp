@@ -187,27 +187,4 @@ std::vector<std::string> manual_steps_of(const Fix& fix, std::string_view contex
   return steps;
 }
 
-std::vector<std::string> folded_command(std::string_view command, std::size_t width) {
-  if (width == 0 || command.size() <= width || command.starts_with('#')) return {std::string(command)};
-  std::vector<std::string> lines{""};
-  std::size_t start = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    if (command[i] == '\\' && !quoted) {
-      ++i;
-    } else if (command[i] == '\'') {
-      quoted = !quoted;
-    }
-    if (i + 1 < command.size() && (quoted || command[i] != ' ')) continue;
-    const std::string_view word = command.substr(start, i + 1 - start);
-    if (lines.back().size() + word.size() + 1 > width && lines.back().size() > 2) {
-      lines.back() += '\\';
-      lines.emplace_back("  ");
-    }
-    lines.back() += word;
-    start = i + 1;
-  }
-  return lines;
-}
-
 }  // namespace why

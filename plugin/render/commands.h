@@ -18,8 +18,4 @@ std::vector<std::string> manual_steps_of(const Fix& fix, std::string_view contex
 // `text` as one word of a POSIX shell.
 std::string shell_word(std::string_view text);
 
-// Breaks a command between words, into lines of at most `width` columns. A longer word stays whole, on a line of its
-// own.
-std::vector<std::string> folded_command(std::string_view command, std::size_t width);
-
 }  // namespace why

@@ -15,8 +15,10 @@ std::string proof_of(const Fix& fix) {
   for (const Caveat& caveat : fix.caveats) {
     if (std::string words = describe(caveat); !words.empty() && assumed.size() < 2) assumed.push_back(std::move(words));
   }
-  if (fix.effect.empty() && assumed.empty()) return "Not simulated.";
+  if (fix.effect.empty() && assumed.empty()) return "Not proven.";
   if (assumed.empty()) return fmt::format("Not proven, but it should do: {}.", fix.effect);
+  if (fix.harm == Harm::none && !fix.effect.empty())
+    return fmt::format("{}, if {}.", capitalised(fix.effect), listed(assumed));
   if (fix.effect.empty()) return fmt::format("Not proven: it assumes that {}.", listed(assumed));
   return fmt::format("Not proven: {}, assuming that {}.", fix.effect, listed(assumed));
 }
@@ -39,7 +41,7 @@ void write_manual_steps(Page& page, const Fix& fix) {
   const std::span<const std::string> shown = first_of(steps, page.detail.pools);
   for (std::size_t i = 0; i < shown.size(); ++i) {
     if (i < fix.manual.size() || steps[i].ends_with('.')) {
-      page.say(steps[i], Tone::command, "", fix_indent + 2);
+      page.say("By hand: " + steps[i], Tone::warning, "", fix_indent);
     } else {
       page.add(CommandLines{{steps[i]}, fix_indent + 2});
     }
@@ -63,8 +65,9 @@ std::string nearest_node(const PodReport* held) {
 
 void write_fix(Page& page, const Fix& fix, std::string label) {
   const bool is_risky = fix.risk == Risk::high || fix.is_unwise;
-  page.say(fmt::format("{}{}. {}", is_risky ? "RISKY: " : "", capitalised(fix.summary), proof_of(fix)), Tone::bold,
-           std::move(label), fix_indent);
+  const std::string order = fix.is_advice() ? fmt::format("Advice: {}.", fix.summary)
+                                            : fmt::format("{}. {}", capitalised(fix.summary), proof_of(fix));
+  page.say((is_risky ? "RISKY: " : "") + order, Tone::bold, std::move(label), fix_indent);
   page.say(fix.tradeoff, Tone::plain, "", fix_indent);
   write_manual_steps(page, fix);
   write_script(page, fix);
@@ -79,7 +82,8 @@ void write_remedies(Page& page, const Remedies& remedies, bool is_expected, cons
   const auto settles_it = [](const Fix* each) { return each->proven() || each->harm == Harm::none; };
   page.gap();
   if (is_expected && std::ranges::none_of(fixes, settles_it)) {
-    const std::string risky = fmt::format(" -o wide has {}.", unwise == 1 ? "a risky one" : fmt::format("{} risky ones", unwise));
+    const std::string risky =
+        fmt::format(" -o wide has {}.", unwise == 1 ? "a risky one" : fmt::format("{} risky ones", unwise));
     page.say(fmt::format("No {}fix could be proven.{}{}", unwise > 0 ? "sensible " : "", unwise > 0 ? risky : "",
                          page.report.on_node.empty() && fixes.empty() ? nearest_node(held) : ""),
              Tone::warning);

@@ -9,7 +9,8 @@ void write_casualties(Page& page, const LossReport& loss) {
   std::vector<Entry> entries;
   for (const Casualty& each : loss.casualties) {
     entries.push_back({each.ref, loss.stuck, &each.remedies, each.pod && !each.obstacle ? &*each.pod : nullptr,
-                       each.obstacle ? &*each.obstacle : nullptr, &loss.forecast.end, each.ready, each.desired, nullptr, nullptr, &each, &loss});
+                       each.obstacle ? &*each.obstacle : nullptr, &loss.forecast.end, each.ready, each.desired, nullptr,
+                       nullptr, &each, &loss});
   }
   write_overview(page, entries);
 }
@@ -22,8 +23,9 @@ std::vector<Cell> loss_row(const LossReport& loss) {
           {std::to_string(loss.nodes.size())},
           {std::to_string(loss.casualties.size()) + (loss.stuck ? "" : "?")},
           {std::to_string(down), Cell::Mark::none, down > 0 ? Tone::bad : Tone::plain},
-          {worst != nullptr ? fmt::format("{} in {}, {} of {}", worst->ref.str(), worst->ref.ns, worst->ready, worst->desired)
-                            : "cannot tell"}};
+          {worst != nullptr
+               ? fmt::format("{} in {}, {} of {}", worst->ref.str(), worst->ref.ns, worst->ready, worst->desired)
+               : "cannot tell"}};
 }
 
 void write_loss_table(Page& page) {
@@ -35,7 +37,8 @@ void write_loss_table(Page& page) {
   if (unknown > 0) outcome = fmt::format("{} may leave workloads short", unknown);
   if (harmful > 0) outcome = fmt::format("{} would leave workloads short", harmful);
   page.heading(fmt::format("Of {} losses, one for each {}, {}.", losses.size(), key, outcome), page.report.stuck());
-  Grid grid{{{"LOSS", Column::Squeeze::clip}, {"NODES"}, {"SHORT"}, {"DOWN"}, {"MOST HARMED", Column::Squeeze::wrap}}};
+  Grid grid{
+      {{"LOSS", Column::Squeeze::clip}, {"NODES"}, {"SHORT"}, {"AT ZERO"}, {"MOST HARMED", Column::Squeeze::wrap}}};
   for (const LossReport& loss : losses) {
     if (loss.stuck != false && grid.rows.size() < page.detail.rows / 2) grid.rows.push_back(loss_row(loss));
   }

@@ -59,9 +59,9 @@ std::string emphasised(const std::string& text) { return text.empty() ? "" : "**
 
 std::string markdown_cell(const Cell& cell) {
   // Renderers differ on an escaped bar in a code span, so it is spelled out like a control character.
-  std::string text = markdown_text(fmt::to_string(fmt::join(split(cell.text, "|"), "\\x7c")));
+  std::string text = markdown_text(fmt::to_string(fmt::join(split(cell.text + " " + cell.remark, "|"), "\\x7c")));
   if (cell.mark == Cell::Mark::none) return text;
-  return (cell.mark == Cell::Mark::pass ? "✓" : "✗") + std::string(text.empty() ? "" : " ") + text;
+  return fmt::format("{}{}{}", mark_of(cell.mark, true), text.empty() ? "" : " ", text);
 }
 
 struct MarkdownWriter {

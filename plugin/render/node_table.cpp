@@ -43,12 +43,13 @@ class NodeTable {
       for (std::size_t i = 0; i < rows_.size(); ++i) grid.rows[i].push_back(cell_for(rows_[i]));
     };
     add({"NODE", clip}, [](const NodeRow& row) { return Cell{row.title}; });
-    if ((is_wide_ || has_mixed_pools_) && any_node([](const NodeVerdict& each) { return !pool_of(*each.node).empty(); }))
+    if ((is_wide_ || has_mixed_pools_) &&
+        any_node([](const NodeVerdict& each) { return !pool_of(*each.node).empty(); }))
       add({"POOL", drop}, [](const NodeRow& row) { return place_cell(row, pool_of, "pool"); });
     if (any_node([](const NodeVerdict& each) { return !zone_of(*each.node).empty(); }))
       add({"ZONE", drop}, [](const NodeRow& row) { return place_cell(row, zone_of, "zone"); });
     for (const Check& check : checks_) {
-      add({title_of(check), check.resource.empty() ? clip : Column::Squeeze::never},
+      add({title_of(check), is_wide_ || !check.resource.empty() ? Column::Squeeze::never : Column::Squeeze::marks_only},
           [&](const NodeRow& row) { return check_cell(row, check); });
       if (!check.resource.empty()) align_amounts(grid);
     }
@@ -65,7 +66,8 @@ class NodeTable {
  private:
   // Whether these nodes differ in anything that a row of their own would show.
   static bool are_worth_naming(const NodeGroup& group) {
-    return group[0]->blockers.empty() || std::ranges::any_of(group[0]->blockers, [](const Blocker& each) {
+    return group.size() <= 3 || group[0]->blockers.empty() ||
+           std::ranges::any_of(group[0]->blockers, [](const Blocker& each) {
              return check_of(each).family != Check::Family::labels && check_of(each).family != Check::Family::taints;
            });
   }
@@ -83,13 +85,15 @@ class NodeTable {
     for (const NodeGroup& group : groups) {
       for (const NodeVerdict* each : group) {
         const Symbol pool = pool_of(*each->node);
-        const bool is_near = total <= detail.nodes || &group == groups.data() || (!pool.empty() && near_pools.contains(pool));
+        const bool is_near =
+            total <= detail.nodes || &group == groups.data() || (!pool.empty() && near_pools.contains(pool));
         if (is_near && rows_.size() < most_named) {
           rows_.push_back({name_of_node(*each), {each}});
           named_pools.insert(pool);
           continue;
         }
-        const std::size_t position = positions.try_emplace({pool, pool.empty() ? &group : nullptr}, rest.size()).first->second;
+        const std::size_t position =
+            positions.try_emplace({pool, pool.empty() ? &group : nullptr}, rest.size()).first->second;
         (position == rest.size() ? rest.emplace_back() : rest[position]).push_back(each);
       }
     }
@@ -104,7 +108,8 @@ class NodeTable {
       rows_.push_back({std::move(title), nodes});
     }
     NodeGroup others;
-    for (const NodeGroup& nodes : std::span(rest).subspan(shown)) others.insert(others.end(), nodes.begin(), nodes.end());
+    for (const NodeGroup& nodes : std::span(rest).subspan(shown))
+      others.insert(others.end(), nodes.begin(), nodes.end());
     if (!others.empty()) rows_.push_back({counted(std::ssize(others), "other node"), std::move(others)});
   }
 
@@ -144,23 +149,29 @@ class NodeTable {
     const bool is_partial = !failing.empty() && failing.size() < row.nodes.size();
     if (!check.resource.empty()) {
       std::set<std::int64_t> amounts;
-      for (const NodeVerdict* each : failing.empty() ? row.nodes : failing) amounts.insert(room_on(entry_, *each, check.resource).free);
-      cell.text = units_.at(check.resource)(*amounts.rbegin()) + (amounts.size() > 1 && !is_partial ? " at most" : "");
+      for (const NodeVerdict* each : failing.empty() ? row.nodes : failing)
+        amounts.insert(room_on(entry_, *each, check.resource).free);
+      cell.text = units_.at(check.resource)(*amounts.rbegin());
+      if (amounts.size() > 1) cell.remark = "at most";
       const Shortage room = room_on(entry_, *row.nodes[0], check.resource);
       if (row.nodes.size() == 1 && !failing.empty() && room.wanted <= room.allocatable && !is_wide_)
         cell.fill = 1 - static_cast<double>(room.free) / static_cast<double>(room.allocatable);
     } else if (!failing.empty()) {
       cell.text = brief_of(*blocker_of(failing[0]), entry_, *failing[0]->node);
-      const bool varies = failing.size() > 1 && cell.text != brief_of(*blocker_of(failing.back()), entry_, *failing.back()->node);
-      if (varies && !is_partial) cell.text += " etc.";
+      const bool varies =
+          failing.size() > 1 && cell.text != brief_of(*blocker_of(failing.back()), entry_, *failing.back()->node);
+      if (varies) cell.remark = "etc.";
     }
-    if (is_partial) cell.text += fmt::format(" ({} of {})", failing.size(), row.nodes.size());
+    if (is_partial) {
+      cell.mark = Cell::Mark::mixed;
+      cell.remark = fmt::format("on {} of {}", failing.size(), row.nodes.size());
+    }
     return cell;
   }
 
   // In the last column, so that their digits line up.
   static void align_amounts(Grid& grid) {
-    const auto length = [](const std::vector<Cell>& row) { return std::min(row.back().text.find(' '), row.back().text.size()); };
+    const auto length = [](const std::vector<Cell>& row) { return row.back().text.size(); };
     std::size_t longest = 0;
     for (const std::vector<Cell>& row : grid.rows) longest = std::max(longest, length(row));
     for (std::vector<Cell>& row : grid.rows) row.back().text.insert(0, longest - length(row), ' ');
@@ -202,7 +213,8 @@ void write_one_node(Page& page, const PodReport& entry, Symbol name) {
                        usage(names::cpu), usage(names::memory)));
   const std::span<const Blocker> shown = first_of(node->blockers, page.detail.rows);
   for (const Blocker& blocker : shown) {
-    if (!is_echo(blocker, node->blockers)) page.say(phrase_of(blocker.evidence, entry, node->node).detail, Tone::plain, "-");
+    if (!is_echo(blocker, node->blockers))
+      page.say(phrase_of(blocker.evidence, entry, node->node).detail, Tone::plain, "-");
   }
   page.count_rest(node->blockers.size() - shown.size(), "blocker");
   if (node->fits) {

@@ -36,7 +36,8 @@ struct NoteWords {
     const Unit unit(e.resource, amounts.back(), amounts);
     std::vector<std::string> users;
     for (const auto& [user, amount] : e.largest) {
-      const std::string_view remark = user->meta.terminating() ? ", terminating" : (user->is_bound() ? "" : ", nominated");
+      const std::string_view remark =
+          user->meta.terminating() ? ", terminating" : (user->is_bound() ? "" : ", nominated");
       users.push_back(fmt::format("{} ({}{})", show_any_pod(world, *user, pod.meta.ns), unit(amount), remark));
     }
     if (e.others > 0) users.push_back(fmt::format("{} more", e.others));
@@ -54,19 +55,22 @@ struct NoteWords {
   }
   std::string operator()(const NotAdvertised& e) const {
     if (!e.meant.empty()) return fmt::format("Nodes advertise {}: was that meant?", e.meant);
-    return fmt::format("A node advertises {} only while its device plugin runs there and finds the hardware.", e.resource);
+    return fmt::format("A node advertises {} only while its device plugin runs there and finds the hardware.",
+                       e.resource);
   }
   std::string operator()(const LabelsInUse& e) const {
     std::vector<std::string> found;
     for (const auto& [value, count] : e.values) found.push_back(fmt::format("{} ({})", show_value(value), count));
     const std::string meant = e.meant ? fmt::format(" Was {} meant?", show_label(e.meant->first, e.meant->second)) : "";
     if (found.empty()) return fmt::format("No node has the label {}.{}", e.key, meant);
-    return fmt::format("No node has {}; the nodes' values are {}.{}", show_label(e.key, e.wanted), some_of(found, 5), meant);
+    return fmt::format("No node has {}; the nodes' values are {}.{}", show_label(e.key, e.wanted), some_of(found, 5),
+                       meant);
   }
   std::string operator()(const MissedToleration& e) const {
     const bool has_other_value = e.toleration->op != names::exists && e.toleration->value != e.taint->value;
     return fmt::format("Its toleration {} seems meant for the taint {}, but the {} differs.", e.toleration->str(),
-                       e.taint->str(), e.toleration->key != e.taint->key ? "key" : (has_other_value ? "value" : "effect"));
+                       e.taint->str(),
+                       e.toleration->key != e.taint->key ? "key" : (has_other_value ? "value" : "effect"));
   }
   std::string operator()(const HostNetworkPort& e) const {
     return fmt::format("With hostNetwork, containerPort {} is a host port too, whether or not hostPort is written.",
@@ -75,19 +79,22 @@ struct NoteWords {
   std::string operator()(const SpreadLayout& e) const {
     const SpreadConstraint& constraint = e.counts->constraint;
     const auto name = [&](Symbol domain) {
-      return constraint.topology_key == names::hostname && world.node(domain) != nullptr ? show_node(world, domain) : show_value(domain);
+      return constraint.topology_key == names::hostname && world.node(domain) != nullptr ? show_node(world, domain)
+                                                                                         : show_value(domain);
     };
     std::vector<std::string> shown;
-    for (const auto& [count, domain] : e.domains) shown.push_back(shown.size() < 5 ? fmt::format("{} has {}", name(domain), count) : "");
-    std::string note = fmt::format("Pods{} by {}: {}.", constraint.selector ? " " + show_selector(*constraint.selector) : "",
-                                   show_topology(constraint.topology_key), some_of(shown, 5));
+    for (const auto& [count, domain] : e.domains)
+      shown.push_back(shown.size() < 5 ? fmt::format("{} has {}", name(domain), count) : "");
+    std::string note =
+        fmt::format("Pods{} by {}: {}.", constraint.selector ? " " + show_selector(*constraint.selector) : "",
+                    show_topology(constraint.topology_key), some_of(shown, 5));
     if (std::cmp_less(e.domains.size(), constraint.min_domains.value_or(1))) {
       return fmt::format("{} minDomains is {} and there are only {}, so the least count is taken as 0.", note,
                          constraint.min_domains.value_or(1), e.domains.size());
     }
     if (!e.pin) return note;
-    return fmt::format("{} {} pins the minimum, though it cannot take the pod ({}: {}).", note, name(e.domains[0].second),
-                       show_node(world, e.pin->node->meta.name), labels_of(*e.pin, entry));
+    return fmt::format("{} {} pins the minimum, though it cannot take the pod ({}: {}).", note,
+                       name(e.domains[0].second), show_node(world, e.pin->node->meta.name), labels_of(*e.pin, entry));
   }
   std::string operator()(const AffinityTargets& e) const {
     const std::string selector = show_selector(*e.term->selector);
@@ -112,8 +119,8 @@ struct NoteWords {
     return fmt::format("Request {} selects devices by {}.", e.request, listed(expressions));
   }
   std::string operator()(const RecordedEvent& e) const {
-    return fmt::format("{}, {} ago: {}: {}", e.claim.empty() ? "Event" : "Claim " + e.claim.str(), age_of(*e.event, world),
-                       e.event->reason, e.event->message);
+    return fmt::format("{}, {} ago: {}: {}", e.claim.empty() ? "Event" : "Claim " + e.claim.str(),
+                       age_of(*e.event, world), e.event->reason, e.event->message);
   }
   std::string operator()(const DecidingScorer& e) const {
     return fmt::format("{} decides: it gives {} {} more than {}.", name_of(e.plugin), show_node(world, e.best), e.lead,
@@ -127,7 +134,8 @@ std::string no_preemption_words(const PodReport& entry) {
     case NoPreemption::policy_never: return "its preemptionPolicy is Never";
     case NoPreemption::earlier_victims: return "it waits for its earlier victims to go";
     case NoPreemption::none_lower:
-      return fmt::format("nothing in the way has a priority below its {}", entry.judged->priority());
+      return "nothing in the way has a lower priority" +
+             (entry.judged->priority() == 0 ? "" : fmt::format(" (its own is {})", entry.judged->priority()));
     case NoPreemption::not_enough: return "evicting every pod of lower priority would not be enough";
     case NoPreemption::irrelevant: return "evicting pods changes none of this";
     case NoPreemption::not_tried: break;
@@ -153,7 +161,8 @@ std::string request_sentence(const RequestOrigin& origin, const PodReport& entry
     const std::string amount = unit(part.amount) + (parts.empty() ? " " + origin.resource.str() : "");
     std::string words = fmt::format("{} for {}{}", amount, part.name, source_words(part));
     if (part.role == Role::pod_level) words = amount + " as a whole (spec.resources)";
-    if (part.role == Role::overhead) words = fmt::format("the overhead of RuntimeClass {} ({})", part.name, unit(part.amount));
+    if (part.role == Role::overhead)
+      words = fmt::format("the overhead of RuntimeClass {} ({})", part.name, unit(part.amount));
     if (part.role == Role::init_container) {
       words = fmt::format("{} for the init container {}{}, though only {} once it runs", amount, part.name,
                           source_words(part), unit(origin.running));
@@ -176,18 +185,22 @@ std::vector<std::string> notes_on(const PodReport& entry) {
 std::string likely_disagreement(const PodReport& entry) {
   switch (entry.notes.disagreement) {
     case Disagreement::foreign_rule:
-      return fmt::format("no default plugin writes \"{}\", so the scheduler has a plugin or an extender that we cannot run",
-                         entry.notes.foreign_reason);
-    case Disagreement::scheduler_error: return "the scheduler met an error, as when a volume fails to bind, and will retry";
+      return fmt::format(
+          "no default plugin writes \"{}\", so the scheduler has a plugin or an extender that we cannot run",
+          entry.notes.foreign_reason);
+    case Disagreement::scheduler_error:
+      return "the scheduler met an error, as when a volume fails to bind, and will retry";
     case Disagreement::gates_lifted: return "its gates have just been lifted";
     case Disagreement::other_scheduler: return "it was written by a scheduler other than kube-scheduler";
     case Disagreement::added_affinity:
       return "the scheduler's profile adds a node affinity; pass its configuration with --scheduler-config";
     case Disagreement::nodes_changed:
-      return "the cluster has changed since, and now has " + counted(static_cast<std::int64_t>(entry.world.node_count()), "node");
+      return "the cluster has changed since, and now has " +
+             counted(static_cast<std::int64_t>(entry.world.node_count()), "node");
     case Disagreement::changed: return "the cluster has changed since its last attempt";
     case Disagreement::changed_or_profile:
-      return "the cluster has changed since its last attempt, or its profile is not the default (see --scheduler-config)";
+      return "the cluster has changed since its last attempt, or its profile is not the default (see "
+             "--scheduler-config)";
     case Disagreement::none: break;
   }
   return "";
@@ -203,12 +216,16 @@ std::string preemption_line(const PodReport& entry, std::size_t most_victims) {
   const std::size_t shown = std::min(entry.aftermath.size(), most_victims);
   for (const Displacement& each : std::span(entry.aftermath).first(shown)) {
     line += fmt::format("{} {} (priority {}) {}", &each == entry.aftermath.data() ? ":" : ";",
-                        show_any_pod(entry.world, *each.pod, entry.pod->meta.ns), each.pod->priority(), fate_of(each, entry.world));
+                        show_any_pod(entry.world, *each.pod, entry.pod->meta.ns), each.pod->priority(),
+                        fate_of(each, entry.world));
   }
-  line += shown < entry.aftermath.size() ? fmt::format("; and {} more are evicted.", entry.aftermath.size() - shown) : ".";
+  line +=
+      shown < entry.aftermath.size() ? fmt::format("; and {} more are evicted.", entry.aftermath.size() - shown) : ".";
   if (!entry.aftermath_doubts.empty())
-    line += " What becomes of the victims is not certain: " + doubts_text(entry.aftermath_doubts, entry.world.cluster());
-  if (preemption->budget_violations > 0) line += " That breaks a PodDisruptionBudget: the scheduler avoids it only where it can.";
+    line +=
+        " What becomes of the victims is not certain: " + doubts_text(entry.aftermath_doubts, entry.world.cluster());
+  if (preemption->budget_violations > 0)
+    line += " That breaks a PodDisruptionBudget: the scheduler avoids it only where it can.";
   if (preemption->arbitrary) line += " The choice is a tie, so the scheduler may pick another node or other victims.";
   return line;
 }

@@ -37,7 +37,8 @@ std::vector<Ward> wards_of(const std::vector<Entry>& entries) {
     ward.fix = sensible != fixes.end() ? &*sensible : nullptr;
     ward.fix_cell = fixes.empty() ? "-" : (ward.fix == nullptr ? "risky" : "more");
   }
-  std::ranges::stable_sort(wards, {}, [](const Ward& ward) { return std::pair(harm_of(ward.entries[0]), -ward.missing); });
+  std::ranges::stable_sort(wards, {},
+                           [](const Ward& ward) { return std::pair(harm_of(ward.entries[0]), -ward.missing); });
   return wards;
 }
 
@@ -54,16 +55,19 @@ std::vector<const Fix*> number_fixes(std::span<Ward> wards, std::size_t most) {
       ranked.push_back(&ward);
     }
   }
-  std::ranges::stable_sort(ranked, std::greater<>{}, [](const Ward* ward) { return std::pair(ward->fix->proven(), ward->missing); });
+  std::ranges::stable_sort(ranked, std::greater<>{},
+                           [](const Ward* ward) { return std::pair(ward->fix->proven(), ward->missing); });
   std::vector<const Fix*> chosen;
   for (const Ward* ward : ranked) {
-    if (chosen.size() < most && std::ranges::none_of(chosen, [&](const Fix* each) { return is_same(*each, *ward->fix); }))
+    if (chosen.size() < most &&
+        std::ranges::none_of(chosen, [&](const Fix* each) { return is_same(*each, *ward->fix); }))
       chosen.push_back(ward->fix);
   }
   std::vector<const Fix*> numbered;
   for (Ward& ward : wards) {
     if (ward.fix == nullptr) continue;
-    const auto own = std::ranges::find_if(chosen, [&](const Fix* each) { return each == ward.fix || is_same(*each, *ward.fix); });
+    const auto own =
+        std::ranges::find_if(chosen, [&](const Fix* each) { return each == ward.fix || is_same(*each, *ward.fix); });
     if (own == chosen.end()) continue;
     if (std::ranges::count(numbered, *own) == 0) numbered.push_back(*own);
     ward.fix_cell = std::to_string(std::ranges::find(numbered, *own) - numbered.begin() + 1);
@@ -82,7 +86,8 @@ std::string why_of(const Entry& entry) {
 
 std::string title_of_entry(const Entry& entry) {
   const bool is_pod = entry.is_a_pod();
-  const std::int64_t others = entry.drain != nullptr ? std::ssize(entry.drain->nodes) - 1 : (is_pod ? entry.pod->count - 1 : 0);
+  const std::int64_t others =
+      entry.drain != nullptr ? std::ssize(entry.drain->nodes) - 1 : (is_pod ? entry.pod->count - 1 : 0);
   const std::string name = entry.drain != nullptr ? fmt::format("drain of {}", entry.ref.name) : entry.ref.str();
   return others > 0 ? fmt::format("{} +{}", name, others) : name;
 }
@@ -90,30 +95,35 @@ std::string title_of_entry(const Entry& entry) {
 // Returns the entries that have a row.
 std::vector<const Entry*> write_rows(Page& page, std::span<const Ward> wards, std::size_t total) {
   const bool has_namespaces = std::ranges::any_of(wards, [&](const Ward& ward) {
-    return std::ranges::any_of(ward.entries, [&](const Entry* each) { return !each->ref.ns.empty() && each->ref.ns != page.report.ns; });
+    return std::ranges::any_of(
+        ward.entries, [&](const Entry* each) { return !each->ref.ns.empty() && each->ref.ns != page.report.ns; });
   });
   const Column::Squeeze clip = page.detail.is_wide() ? Column::Squeeze::never : Column::Squeeze::clip;
   Grid grid{{{"NAMESPACE", clip}, {"WORKLOAD", clip}, {"READY"}, {"WHY", Column::Squeeze::wrap}, {"FIX"}}};
-  const std::size_t most_of_a_ward = total <= page.detail.rows ? total : std::max<std::size_t>(page.detail.rows / wards.size(), 2) - 1;
+  const std::size_t most_of_a_ward =
+      total <= page.detail.rows ? total : std::max<std::size_t>(page.detail.rows / wards.size(), 2) - 1;
   std::vector<const Entry*> shown;
   for (const Ward& ward : wards) {
     for (const Entry* entry : first_of(ward.entries, most_of_a_ward)) {
       const bool is_out = entry->ready == 0 && entry->stuck == true;
       grid.rows.push_back({{entry->ref.ns.str()},
                            {title_of_entry(*entry)},
-                           {entry->drain != nullptr ? "" : fmt::format("{}/{}", entry->ready, entry->desired), Cell::Mark::none, is_out ? Tone::bad : Tone::plain},
+                           {entry->drain != nullptr ? "" : fmt::format("{}/{}", entry->ready, entry->desired),
+                            Cell::Mark::none, is_out ? Tone::bad : Tone::plain},
                            {clipped(why_of(*entry), std::max<std::size_t>(page.detail.prose / 6, 50))},
                            {ward.fix_cell}});
       shown.push_back(entry);
     }
     if (ward.entries.size() > most_of_a_ward)
-      grid.rows.push_back({{}, {fmt::format("and {} more", ward.entries.size() - most_of_a_ward)}, {}, {}, {ward.fix_cell}});
+      grid.rows.push_back(
+          {{}, {fmt::format("and {} more", ward.entries.size() - most_of_a_ward)}, {}, {}, {ward.fix_cell}});
   }
   const auto remove_column = [&](std::ptrdiff_t column) {
     grid.columns.erase(grid.columns.begin() + column);
     for (std::vector<Cell>& row : grid.rows) row.erase(row.begin() + column);
   };
-  if (std::ranges::all_of(wards, [](const Ward& ward) { return ward.entries[0]->remedies->fixes.empty(); })) remove_column(4);
+  if (std::ranges::all_of(wards, [](const Ward& ward) { return ward.entries[0]->remedies->fixes.empty(); }))
+    remove_column(4);
   if (!has_namespaces) remove_column(0);
   page.table(std::move(grid));
   return shown;
@@ -124,11 +134,18 @@ void write_particulars(Page& page, const std::vector<const Entry*>& entries) {
   std::set<std::string> told;
   for (const Entry* entry : entries) {
     const PodReport* pod = entry->pod;
-    const bool has_record = pod != nullptr && is_led_by_the_record(*pod) && (pod->recorded != nullptr || pod->notes.autoscaler_event != nullptr);
-    const bool is_in_cell = pod != nullptr ? !has_record && !std::holds_alternative<std::monostate>(pod->notes.cause) : entry->obstacle == nullptr;
-    if (is_in_cell || told.size() >= page.detail.notes || !told.insert(why_of(*entry)).second) continue;
-    page.say(fmt::format("{}: {}", title_of_entry(*entry),
-                         pod != nullptr ? summary_of(*pod) : capitalised(phrase_of(*entry->obstacle, *entry->world).detail) + "."));
+    const bool has_record = pod != nullptr && is_led_by_the_record(*pod) &&
+                            (pod->recorded != nullptr || pod->notes.autoscaler_event != nullptr);
+    const bool is_in_cell = pod != nullptr ? !has_record && !std::holds_alternative<std::monostate>(pod->notes.cause)
+                                           : entry->obstacle == nullptr;
+    const bool has_no_words =
+        pod == nullptr && !is_in_cell && std::holds_alternative<StuckTerminating>(*entry->obstacle);
+    if (is_in_cell || (has_no_words && page.detail.notes < 3) || told.size() >= page.detail.notes ||
+        !told.insert(why_of(*entry)).second)
+      continue;
+    page.say(fmt::format(
+        "{}: {}", title_of_entry(*entry),
+        pod != nullptr ? summary_of(*pod) : capitalised(phrase_of(*entry->obstacle, *entry->world).detail) + "."));
     if (has_record) write_record(page, *pod);
   }
 }

@@ -74,10 +74,9 @@ struct Phraser {
   Phrase operator()(const Cordoned&) const { return {"cordon", "cordoned", "the node is cordoned"}; }
   Phrase operator()(const UntoleratedTaint& e) const {
     const Taint& taint = *e.taint;
-    const std::string detail =
-        ailment_of(taint).empty()
-            ? fmt::format("taint {} is not tolerated", taint.str())
-            : fmt::format("{}; the taint {} goes when that is repaired", ailment_of(taint), taint.key);
+    const std::string detail = ailment_of(taint).empty() ? fmt::format("taint {} is not tolerated", taint.str())
+                                                         : fmt::format("{}; the taint {} goes when that is repaired",
+                                                                       ailment_of(taint), taint.key);
     return {"taint",
             fmt::format("taint {}", marks_departure(taint) ? taint.key.str() : taint.str()),
             detail,
@@ -122,15 +121,14 @@ struct Phraser {
     const Unit show(e.resource, e.wanted, std::array{e.free, e.allocatable});
     const auto exact = [&](std::int64_t amount) { return quantity_of(e.resource, amount).str(); };
     const bool looks_equal = show(e.wanted) == show(e.free);
-    Phrase phrase{
-        "shortage",
-        fmt::format("too little {} free", e.resource),
-        fmt::format("needs {} {}, {} of {} free", looks_equal ? exact(e.wanted) : show(e.wanted), e.resource,
-                    looks_equal ? exact(e.free) : show(e.free), show(e.allocatable)),
-        {{"resource", e.resource.str()},
-         {"wanted", exact(e.wanted)},
-         {"free", exact(e.free)},
-         {"allocatable", exact(e.allocatable)}}};
+    Phrase phrase{"shortage",
+                  fmt::format("too little {} free", e.resource),
+                  fmt::format("needs {} {}, {} of {} free", looks_equal ? exact(e.wanted) : show(e.wanted), e.resource,
+                              looks_equal ? exact(e.free) : show(e.free), show(e.allocatable)),
+                  {{"resource", e.resource.str()},
+                   {"wanted", exact(e.wanted)},
+                   {"free", exact(e.free)},
+                   {"allocatable", exact(e.allocatable)}}};
     if (e.resource == names::pods) {
       phrase.label = "too many pods";
       phrase.detail = fmt::format("it holds {} of at most {} pods", e.allocatable - e.free, e.allocatable);
@@ -308,11 +306,18 @@ std::string fate_of(const Displacement& each, const WhatIf& world) {
 
 std::string labels_of(const NodeVerdict& node, const PodReport& entry) {
   std::vector<std::string> labels;
+  std::vector<std::string> lacking;
   for (const Blocker& blocker : node.blockers) {
     if (is_echo(blocker, node.blockers)) continue;
+    if (const auto* e = blocker.as<Shortage>();
+        e != nullptr && e->wanted <= e->allocatable && e->resource != names::pods) {
+      lacking.push_back(e->resource.str());
+      continue;
+    }
     std::string label = phrase_of(blocker.evidence, entry, node.node).label;
     if (std::ranges::count(labels, label) == 0) labels.push_back(std::move(label));
   }
+  if (!lacking.empty()) labels.push_back(fmt::format("too little {} free", listed(lacking)));
   return fmt::format("{}", fmt::join(labels, " + "));
 }
 

@@ -53,7 +53,8 @@ std::vector<std::string> blocker_sentences(const Page& page, const PodReport& en
   for (const NodeVerdict* node : samples) {
     for (const Blocker& blocker : node->blockers) {
       const bool is_in_table = blocker.as<Cordoned>() != nullptr || blocker.as<Shortage>() != nullptr ||
-                               blocker.as<NarrowedOut>() != nullptr ||
+                               blocker.as<NarrowedOut>() != nullptr || blocker.as<SkewTooHigh>() != nullptr ||
+                               blocker.as<VolumeElsewhere>() != nullptr ||
                                (node != samples[0] && (blocker.as<UntoleratedTaint>() != nullptr ||
                                                        blocker.as<SelectorMismatch>() != nullptr));
       if (is_in_table || is_echo(blocker, node->blockers) || !told.insert(signature_of({&blocker, 1})).second) continue;
@@ -96,11 +97,14 @@ void write_record(Page& page, const PodReport& entry) {
 }
 
 void write_evidence(Page& page, const PodReport& entry) {
+  // A survey leaves the nodes to the answer about one entry.
+  if (page.report.is_survey && !page.detail.is_wide()) return write_notes(page, entry, {});
   std::vector<const NodeVerdict*> samples;
-  if (page.report.on_node.empty()) {
-    samples = write_node_table(page, entry);
-  } else {
+  const bool has_its_node = entry.verdict == PodReport::Verdict::fits && entry.obstacle;
+  if (!page.report.on_node.empty()) {
     write_one_node(page, entry, page.report.on_node);
+  } else if (!has_its_node || page.detail.is_wide()) {
+    samples = write_node_table(page, entry);
   }
   if (entry.decision.outcome == Decision::Outcome::fits || !entry.decision.blockers.empty()) samples.clear();
   page.gap();

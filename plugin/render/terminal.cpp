@@ -133,11 +133,8 @@ class TextWriter {
   }
 
   void operator()(Grid grid) {
-    for (std::vector<Cell>& row : grid.rows) {
-      for (Cell& cell : row) cell.text = visible(cell.text);
-    }
     std::vector<Cell> titles;
-    for (const Column& column : grid.columns) titles.push_back({visible(column.title), Cell::Mark::none, Tone::faint});
+    for (const Column& column : grid.columns) titles.push_back({column.title, Cell::Mark::none, Tone::faint});
     grid.rows.insert(grid.rows.begin(), std::move(titles));
     const std::vector<std::size_t> widths = fit(grid);
     for (std::size_t row = 0; row < grid.rows.size(); ++row) write_row(grid, row, widths);
@@ -167,45 +164,50 @@ class TextWriter {
     out_.rows += terminal_.width == 0 || columns == 0 ? 1 : (columns + width_ - 1) / width_;
   }
 
-  std::vector<std::size_t> natural_widths(const Grid& grid) const {
-    std::vector<std::size_t> widths(grid.columns.size());
-    for (const std::vector<Cell>& row : grid.rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        widths[i] = std::max(widths[i],
-                             mark_width(row[i]) + columns_of(row[i].text) + (row[i].fill ? column_gap + bar_cells : 0));
-      }
-    }
-    return widths;
-  }
-
-  // The width of each column; 0 for one that is dropped. It may take the bars out of `grid`.
+  // The width of each column; 0 for one that is dropped. It takes out of `grid` what there is no room for.
   std::vector<std::size_t> fit(Grid& grid) const {
-    std::vector<std::size_t> widths = natural_widths(grid);
+    std::vector<std::size_t> widths(grid.columns.size());
+    const auto edit_column = [&](std::size_t column, const auto& edit) {
+      widths[column] = 0;
+      for (std::vector<Cell>& row : grid.rows) {
+        Cell& cell = row[column];
+        edit(cell);
+        widths[column] = std::max(widths[column], mark_width(cell) + columns_of(cell.text) +
+                                                      (cell.remark.empty() ? 0 : 1 + columns_of(cell.remark)) +
+                                                      (cell.fill ? column_gap + bar_cells : 0));
+      }
+    };
+    const auto edit_all = [&](const auto& edit) {
+      for (std::size_t column = 0; column < widths.size(); ++column) edit_column(column, edit);
+    };
+    const bool may_give =
+        std::ranges::any_of(grid.columns, [](const Column& each) { return each.squeeze != Column::Squeeze::never; });
     const auto is_too_wide = [&] {
       const auto add = [](std::size_t sum, std::size_t each) { return sum + (each == 0 ? 0 : each + column_gap); };
-      return std::accumulate(widths.begin(), widths.end(), std::size_t{0}, add) > width_ + column_gap;
+      return may_give && std::accumulate(widths.begin(), widths.end(), std::size_t{0}, add) > width_ + column_gap;
     };
-    const auto may_give = [](const Column& column) { return column.squeeze != Column::Squeeze::never; };
-    if (!is_too_wide() || std::ranges::none_of(grid.columns, may_give)) return widths;
-    for (std::vector<Cell>& row : grid.rows) {
-      for (Cell& cell : row) cell.fill.reset();
-    }
-    widths = natural_widths(grid);
     // Narrows the widest such column, again and again.
     const auto narrow = [&](Column::Squeeze squeeze, std::size_t least) {
       while (is_too_wide()) {
-        std::size_t* widest = nullptr;
+        std::optional<std::size_t> widest;
         for (std::size_t i = 0; i < widths.size(); ++i) {
-          if (grid.columns[i].squeeze == squeeze && widths[i] > least && (widest == nullptr || widths[i] > *widest))
-            widest = &widths[i];
+          if (grid.columns[i].squeeze == squeeze && widths[i] > (widest ? widths[*widest] : least)) widest = i;
         }
-        if (widest == nullptr) return;
-        *widest = squeeze == Column::Squeeze::drop ? 0 : std::min(*widest - 1, width_);
+        if (!widest) return;
+        widths[*widest] = squeeze == Column::Squeeze::drop ? 0 : std::min(widths[*widest] - 1, width_);
+        if (squeeze != Column::Squeeze::marks_only) continue;
+        edit_column(*widest,
+                    [](Cell& cell) { cell.text.resize(cell.mark == Cell::Mark::none ? cell.text.size() : 0); });
+        grid.columns[*widest].squeeze = Column::Squeeze::never;
       }
     };
+    edit_all([](Cell& cell) { cell.text = visible(cell.text); });
+    if (is_too_wide()) edit_all([](Cell& cell) { cell.fill.reset(); });
+    if (is_too_wide()) edit_all([](Cell& cell) { cell.remark.clear(); });
+    edit_all([](Cell& cell) { cell.text += cell.remark.empty() ? "" : " " + visible(std::exchange(cell.remark, {})); });
     narrow(Column::Squeeze::wrap, 18);
-    narrow(Column::Squeeze::clip, 24);
     narrow(Column::Squeeze::drop, 0);
+    narrow(Column::Squeeze::marks_only, 0);
     narrow(Column::Squeeze::clip, 8);
     return widths;
   }
@@ -213,16 +215,18 @@ class TextWriter {
   Piece cell_piece(const Cell& cell, const std::string& text) const {
     Piece piece{painted(text, cell.tone), mark_width(cell) + columns_of(text)};
     if (cell.mark != Cell::Mark::none) {
-      const bool passes = cell.mark == Cell::Mark::pass;
-      const char* const mark = terminal_.unicode ? (passes ? "✓" : "✗") : (passes ? "ok" : "NO");
-      piece.text = painted(mark, passes ? Tone::good : Tone::bad) + (text.empty() ? "" : " ") + piece.text;
+      static constexpr auto tones = std::to_array({Tone::plain, Tone::good, Tone::bad, Tone::warning});
+      const std::string mark(mark_of(cell.mark, terminal_.unicode));
+      piece.text =
+          painted(mark, tones.at(static_cast<std::size_t>(cell.mark))) + (text.empty() ? "" : " ") + piece.text;
     }
     if (!cell.fill) return piece;
     // A bar is full only if nothing at all is free.
     const double most = *cell.fill < 1 ? bar_cells - 1 : bar_cells;
     const auto used = static_cast<std::size_t>(std::clamp(*cell.fill * bar_cells + 0.5, 0.0, most));
     std::string bar;
-    for (std::size_t i = 0; i < bar_cells; ++i) bar += terminal_.unicode ? (i < used ? "█" : "░") : (i < used ? "#" : ".");
+    for (std::size_t i = 0; i < bar_cells; ++i)
+      bar += terminal_.unicode ? (i < used ? "█" : "░") : (i < used ? "#" : ".");
     return {piece.text + std::string(column_gap, ' ') + painted(bar, Tone::faint),
             piece.columns + column_gap + bar_cells};
   }
@@ -261,6 +265,12 @@ class TextWriter {
 };
 
 }  // namespace
+
+std::string_view mark_of(Cell::Mark mark, bool unicode) {
+  static constexpr auto signs = std::to_array<std::string_view>({"", "✓", "✗", "±"});
+  static constexpr auto letters = std::to_array<std::string_view>({"", "ok", "NO", "+-"});
+  return (unicode ? signs : letters).at(static_cast<std::size_t>(mark));
+}
 
 std::string visible(std::string_view text) {
   std::string shown;

@@ -16,6 +16,9 @@ struct Terminal {
 // `text` with control characters, and bytes that are not UTF-8, spelled out.
 std::string visible(std::string_view text);
 
+// Empty for none.
+std::string_view mark_of(Cell::Mark mark, bool unicode);
+
 struct Printout {
   std::string text;
   std::size_t rows = 0;  // On the screen, where a line that is too wide takes several.
