@@ -16,7 +16,7 @@ micromamba list -p "$libraries" | grep -E '^ *(fmt|yaml-cpp|cli11|nlohmann_json)
 
 step "building"
 configure build/newest -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_PREFIX_PATH="$libraries" \
-  -DCMAKE_EXE_LINKER_FLAGS="-L$libraries/lib"
+  -DCMAKE_EXE_LINKER_FLAGS="-L$libraries/lib -Wl,-rpath,$libraries/lib"
 compile build/newest kubectl-why_pending
 
 step "testing"

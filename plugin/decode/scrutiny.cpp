@@ -53,7 +53,7 @@ void require_text_annotations(const Json& object) {
 
 bool probes_a_host(const Json& container) {
   const auto names_host = [](const Json& action) {
-    const auto is_set = [](const Json& host) { return host.is_string() && host != ""; };
+    const auto is_set = [](const Json& host) { return host.is_string() && !host.get<std::string>().empty(); };
     return is_set(member_at(action, {"httpGet", "host"})) || is_set(member_at(action, {"tcpSocket", "host"}));
   };
   return std::ranges::any_of(std::array{"livenessProbe", "readinessProbe", "startupProbe"},
@@ -76,6 +76,13 @@ ContainerSecurity scrutinise_container(const Json& container, const Json& pod, D
           decoded<SecurityContext>(member_at(container, {"securityContext"}), place + ", securityContext", context),
           probes_a_host(container),
           decoded<Symbol>(member_at(pod, {"metadata", "annotations", annotation}), annotation, context)};
+}
+
+// Applying a file leaves the mark of `kubectl rollout restart` in place, unless the file has one of its own.
+Json without_restart_mark(Json pod_template) {
+  if (member_at(pod_template, {"metadata", "annotations"}).is_object())
+    pod_template["metadata"]["annotations"].erase("kubectl.kubernetes.io/restartedAt");
+  return pod_template;
 }
 
 // `pod` is a pod or a template.
@@ -122,7 +129,7 @@ void scrutinise_template(std::string_view json, Kind kind, PodTemplate& pod_temp
   if (const Json& saved = member_at(object, {saved_digest_key}); saved.is_string()) {
     pod_template.digest = saved.get<std::string>();
   } else if (is_whole && whole.is_object()) {
-    pod_template.digest = template_digest(whole);
+    pod_template.digest = template_digest(is_manifest ? whole : without_restart_mark(whole));
   }
 }
 

@@ -22,7 +22,8 @@ const Json& implied_members() {
     "spec.terminationGracePeriodSeconds": 30, "spec.hostNetwork": false, "spec.hostPID": false, "spec.hostIPC": false,
     "spec.volumeMode": "Filesystem", "volumes.emptyDir": {},
     "terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File",
-    "stdin": false, "stdinOnce": false, "tty": false, "readOnly": false, "ports.protocol": "TCP", "ports.hostPort": 0,
+    "stdin": false, "stdinOnce": false, "tty": false, "ports.protocol": "TCP", "ports.hostPort": 0,
+    "volumeMounts.readOnly": false, "persistentVolumeClaim.readOnly": false,
     "initialDelaySeconds": 0, "timeoutSeconds": 1, "periodSeconds": 10, "successThreshold": 1, "failureThreshold": 3,
     "httpGet.scheme": "HTTP", "httpGet.path": "/", "fieldRef.apiVersion": "v1", "resourceFieldRef.divisor": "0",
     "defaultMode": 420, "serviceAccountToken.expirationSeconds": 3600,
@@ -32,11 +33,10 @@ const Json& implied_members() {
   return implied;
 }
 
-// Controllers and `kubectl rollout restart` add these, and applying a file leaves them in place.
+// Controllers add these labels, and applying a file leaves them in place.
 bool is_added_later(std::string_view key) {
-  static const std::set<std::string_view> added{
-      "kubectl.kubernetes.io/restartedAt",  "pod-template-hash",           "controller-uid", "job-name",
-      "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"};
+  static const std::set<std::string_view> added{"pod-template-hash", "controller-uid", "job-name",
+                                                "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"};
   return added.contains(key);
 }
 
@@ -54,7 +54,7 @@ void respell_quantity(Json& value) {
 
 bool is_implied(const Json& parent, const std::string& parent_name, const std::string& name, const Json& value) {
   if (value.is_null() || (value.is_array() && value.empty())) return true;
-  if (value == "") return name != "storageClassName";
+  if (value.is_string() && value.get<std::string>().empty()) return name != "storageClassName";
   if (name == "imagePullPolicy" || name == "pullPolicy") {
     const auto image = parent.find(name == "pullPolicy" ? "reference" : "image");
     return image != parent.end() && image->is_string() && value == default_pull_policy(image->get<std::string>());
@@ -80,7 +80,7 @@ void normalise(Json& value, const std::string& name) {
         respell_quantity(*member);
       } else if (text_maps.contains(name)) {
         if (member->is_null()) *member = "";
-        is_dropped = (name == "labels" || name == "annotations") && is_added_later(member.key());
+        is_dropped = name == "labels" && is_added_later(member.key());
       } else {
         normalise(*member, member.key());
         is_dropped = is_implied(value, name, member.key(), *member);

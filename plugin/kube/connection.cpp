@@ -1,6 +1,7 @@
 #include "plugin/kube/connection.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "plugin/decode/byte_source.h"
 #include "plugin/kube/proxy.h"

@@ -1,6 +1,7 @@
 #include "plugin/kube/exec_plugin.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "explain/model/json_text.h"
 #include "explain/model/time.h"
