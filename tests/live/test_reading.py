@@ -90,7 +90,8 @@ def test_a_template_has_one_digest_as_written_and_as_stored(plugin: Plugin, smal
     """A Rollout's template is saved with the digest of its text as it stands, without a server's defaults."""
     written = small_plane.kubectl("create", "-f", "-", "--dry-run=client", "-o", "json", input=MANIFEST).stdout
     small_plane.kubectl("rollout", "restart", "deploy/web", "-n", "shop", check=True)
-    both = [small_plane.get("Deployment", "web", "shop"), {**json.loads(written), "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}]
+    both = [small_plane.get("Deployment", "web", "shop"),
+            {**json.loads(written), "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}]
     plugin.run("--snapshot", "-", "--save-snapshot", tmp_path / "s", input=json.dumps(both))
     stored, as_written = (each["templateDigest"] for each in saved_items(tmp_path / "s"))
     assert stored == as_written != ""
