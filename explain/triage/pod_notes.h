@@ -42,7 +42,7 @@ struct NoRoom {
   Shortage shortage;  // On the nearest node.
   Miss miss;
   bool is_everywhere = false;  // No node fails in another way.
-  bool is_whole_pool = false;  // Nor does any of this pool.
+  bool is_whole_pool = false;  // Every live node of the pool lacks it.
   std::int64_t largest = 0;    // The most that any node has in all.
   std::int64_t daemons = 0;    // What DaemonSets take on the nearest node.
   std::optional<RequestOrigin> request;

@@ -57,7 +57,7 @@ std::int64_t taken_by_daemons(const PodReport& entry, const Node& node, Symbol r
 NoRoom no_room(const PodReport& entry, const Shortage& shortage, const NodeGroup& group, bool is_everywhere) {
   NoRoom cause{NoRoom::Why::full, shortage, miss_of(group), is_everywhere};
   cause.is_whole_pool = std::ranges::none_of(entry.decision.nodes, [&](const NodeVerdict& each) {
-    return !cause.miss.pool.empty() && shortage_of(each, shortage.resource) == nullptr &&
+    return !cause.miss.pool.empty() && !each.node->is_down() && shortage_of(each, shortage.resource) == nullptr &&
            pool_of(*each.node) == cause.miss.pool;
   });
   cause.request = request_origin(entry, shortage);

@@ -244,7 +244,7 @@ void write_answer(Page& page) {
   if (entries.empty() || is_doubted) open_with(all_clear(report, well));
   const bool is_a_table = entries.size() > (report.is_survey ? 1 : page.detail.entries);
   if (is_a_table) {
-    const bool is_all_told = has_findings && entries.back().stuck == true && !report.findings[0].nodes.empty() &&
+    const bool is_all_told = has_findings && entries.back().stuck == true &&
                              report.findings[0].affects.size() == entries.size() + daemons.size() &&
                              std::ranges::none_of(entries, &Entry::is_a_pod);
     if (!is_doubted && !is_all_told) open_with(overview_headline(report, entries));
@@ -271,7 +271,7 @@ void write_answer(Page& page) {
   }
   const bool hides_nodes = report.is_survey && !entries.empty() && entries[0].pod != nullptr &&
                            !std::holds_alternative<std::monostate>(entries[0].pod->notes.cause);
-  if (!page.detail.is_wide() && (is_a_table || hides_nodes))
+  if (!page.detail.is_wide() && page.detail.fixes > 1 && (is_a_table || hides_nodes))
     page.say(fmt::format("For more, name {}, or add -o wide.", is_a_table ? "one of them" : "it"), Tone::faint);
 }
 

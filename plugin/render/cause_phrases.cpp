@@ -57,8 +57,8 @@ struct CausePhraser {
               fmt::format("it needs {}, and its node, {}, has {} free", need, nodes_of(e.miss), most)};
     if (!entry.own_nodes.empty())
       return {fmt::format("{} lack {}", nodes_of(e.miss), need),
-              fmt::format("each pod needs {} on its own node, and {} of those have at most {} free", need, e.miss.count,
-                          most)};
+              fmt::format("each pod needs {} on its own node, and {} of those nodes have at most {} free", need,
+                          e.miss.count, most)};
     std::string kind = e.is_everywhere ? "" : "suitable ";
     if (!e.miss.pool.empty() && e.is_whole_pool) kind = e.miss.pool.str() + " ";
     const std::string brief = fmt::format("no {}node has {} free", kind, need);

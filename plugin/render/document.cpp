@@ -242,8 +242,11 @@ class DocumentWriter {
     Json listed_nodes = nodes(entry);
     const std::size_t omitted = entry.decision.nodes.size() - listed_nodes.size();
     std::vector<std::string> notes = notes_on(entry);
-    if (entry.autoscaler)
-      notes.push_back(fmt::format("{} {}", autoscaler_title(entry.autoscaler->name), autoscaler_line(*entry.autoscaler, entry)));
+    if (const Event* event = entry.notes.autoscaler_event) {
+      notes.push_back(fmt::format("{}, {} ago: \"{}\"",
+                                  autoscaler_title(autoscaler_behind(*event).value_or(AutoscalerName{})),
+                                  age_of(*event, entry.world), event->message));
+    }
     if (const std::string line = preemption_line(entry, entry.aftermath.size()); !line.empty())
       notes.push_back("Preemption " + line);
     return with_remedies(

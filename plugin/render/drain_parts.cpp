@@ -22,7 +22,8 @@ void write_drained_pods(Page& page, const DrainReport& entry) {
   const Forecast& drain = entry.forecast;
   const bool is_wide = page.detail.is_wide();
   Grid grid{{{"POD", is_wide ? Column::Squeeze::never : Column::Squeeze::clip}}};
-  if (entry.nodes.size() > 1) grid.columns.push_back({"NODE", is_wide ? Column::Squeeze::never : Column::Squeeze::drop});
+  if (entry.nodes.size() > 1)
+    grid.columns.push_back({"NODE", is_wide ? Column::Squeeze::never : Column::Squeeze::drop});
   grid.columns.push_back({"FATE", Column::Squeeze::wrap});
   std::unordered_set<const Pod*> told;
   std::size_t omitted = 0;
@@ -30,13 +31,17 @@ void write_drained_pods(Page& page, const DrainReport& entry) {
     if (pod == nullptr || !told.insert(pod).second) return;
     if (grid.rows.size() >= page.detail.rows / 2) return void(++omitted);
     std::vector<Cell>& row = grid.rows.emplace_back(1, Cell{show_any_pod(drain.end, *pod, {})});
-    if (entry.nodes.size() > 1) row.push_back({page.report.cluster->find<Node>({}, pod->spec.node_name) != nullptr ? pod->spec.node_name.str() : "a new node"});
+    if (entry.nodes.size() > 1)
+      row.push_back({page.report.cluster->find<Node>({}, pod->spec.node_name) != nullptr ? pod->spec.node_name.str()
+                                                                                         : "a new node"});
     row.push_back({fate(), Cell::Mark::none, tone});
   };
 
   // The worst first: those that cannot leave, then those that do not run again.
   for (const Obstacle& obstacle : drain.obstacles) {
-    for (const Pod* pod : pods_held_by(obstacle)) add(pod, [&] { return phrase_of(obstacle, drain.end).label; }, Tone::bad);
+    for (const Pod* pod : pods_held_by(obstacle))
+      add(
+          pod, [&] { return phrase_of(obstacle, drain.end).label; }, Tone::bad);
   }
   std::int64_t moved = 0;
   for (const bool runs_again : {false, true}) {
@@ -48,7 +53,8 @@ void write_drained_pods(Page& page, const DrainReport& entry) {
         moved += is_simulated(*each.pod) ? 0 : 1;
         continue;
       }
-      add(each.pod, [&] { return (is_preempted ? "is preempted, and " : "") + fate_of(each, drain.end); },
+      add(
+          each.pod, [&] { return (is_preempted ? "is preempted, and " : "") + fate_of(each, drain.end); },
           runs_again ? Tone::plain : Tone::bad);
     }
   }
@@ -56,7 +62,8 @@ void write_drained_pods(Page& page, const DrainReport& entry) {
   page.table(std::move(grid));
   page.count_rest(omitted, "pod");
   std::vector<std::string> counts;
-  if (moved > 0) counts.push_back(counted(moved, has_table ? "other pod" : "pod") + (moved == 1 ? " moves" : " move"));
+  if (moved > 0 && (has_table || entry.stuck != false))
+    counts.push_back(counted(moved, has_table ? "other pod" : "pod") + (moved == 1 ? " moves" : " move"));
   if (entry.staying > 0)
     counts.push_back(counted(entry.staying, "DaemonSet or static pod") + (entry.staying == 1 ? " stays" : " stay"));
   if (!counts.empty()) page.say(listed(counts) + ".", Tone::faint);

@@ -59,9 +59,12 @@ std::vector<const Fix*> number_fixes(std::span<Ward> wards, std::size_t most) {
                            [](const Ward* ward) { return std::pair(ward->fix->proven(), ward->missing); });
   std::vector<const Fix*> chosen;
   for (const Ward* ward : ranked) {
-    if (chosen.size() < most &&
-        std::ranges::none_of(chosen, [&](const Fix* each) { return is_same(*each, *ward->fix); }))
-      chosen.push_back(ward->fix);
+    // Two orders for like nodes would read as one fix, given twice.
+    const auto repeats = [&](const Fix* each) {
+      return is_same(*each, *ward->fix) ||
+             (!each->new_nodes.empty() && each->summary == ward->fix->summary && most != Detail::all);
+    };
+    if (chosen.size() < most && std::ranges::none_of(chosen, repeats)) chosen.push_back(ward->fix);
   }
   std::vector<const Fix*> numbered;
   for (Ward& ward : wards) {
@@ -101,7 +104,7 @@ std::vector<const Entry*> write_rows(Page& page, std::span<const Ward> wards, st
   const Column::Squeeze clip = page.detail.is_wide() ? Column::Squeeze::never : Column::Squeeze::clip;
   Grid grid{{{"NAMESPACE", clip}, {"WORKLOAD", clip}, {"READY"}, {"WHY", Column::Squeeze::wrap}, {"FIX"}}};
   const std::size_t most_of_a_ward =
-      total <= page.detail.rows ? total : std::max<std::size_t>(page.detail.rows / wards.size(), 2) - 1;
+      total <= page.detail.rows ? total : std::clamp<std::size_t>(page.detail.rows / wards.size(), 2, 9) - 1;
   std::vector<const Entry*> shown;
   for (const Ward& ward : wards) {
     for (const Entry* entry : first_of(ward.entries, most_of_a_ward)) {
@@ -173,6 +176,12 @@ void write_overview(Page& page, const std::vector<Entry>& entries) {
   write_particulars(page, shown);
   page.gap();
   for (std::size_t i = 0; i < fixes.size(); ++i) write_fix(page, *fixes[i], fmt::format("{}.", i + 1));
+  const auto waits =
+      std::ranges::find_if(wards, [](const Ward& ward) { return ward.fix != nullptr && ward.fix->harm == Harm::none; });
+  if (waits != wards.end() && page.detail.fixes > 1) {
+    page.say(
+        fmt::format("For {}, {}. {}", title_of_entry(*waits->entries[0]), waits->fix->summary, waits->fix->tradeoff));
+  }
 }
 
 }  // namespace why

@@ -11,7 +11,8 @@ namespace why {
 namespace {
 
 constexpr std::size_t pipe_width = 100;
-constexpr std::size_t longest_command_line = 230;
+constexpr std::size_t longest_piped_command = 230;
+constexpr std::size_t longest_word = 380;
 constexpr std::size_t column_gap = 2;
 constexpr std::size_t bar_cells = 10;
 
@@ -83,7 +84,7 @@ std::vector<std::string> folded(std::string_view command, const std::string& ind
       quote = quote == 0 ? c : '\0';
     } else if (c == ' ' && quote == 0) {
       place();
-    } else if (quote == '\'' && word.size() >= longest_command_line - (c == ',' ? 40 : 15) &&
+    } else if (quote == '\'' && word.size() >= longest_word - (c == ',' ? 30 : 0) &&
                static_cast<unsigned char>(c) < 0x80 && command.size() - i > 4) {
       word += "'\\";
       place();
@@ -123,7 +124,7 @@ class TextWriter {
       if (command.starts_with("# ")) {
         for (const std::string& piece : wrapped(command.substr(2), room_after(indent.size() + 2)))
           lines.push_back(indent + "# " + piece);
-      } else if (indent.size() + command.size() <= (terminal_.width == 0 ? longest_command_line : width_)) {
+      } else if (indent.size() + command.size() <= (terminal_.width == 0 ? longest_piped_command : width_)) {
         lines = {indent + command};
       } else {
         lines = folded(command, indent, width_);

@@ -38,6 +38,8 @@ def autoscaler_status() -> str:
 def main() -> None:
     with ControlPlane(controllers=True) as plane, Kubelet(plane):
         plane.load([named("Namespace", "shop"), *nodes()])
+        plane.load([deployment("cluster-autoscaler", 1, pod_spec(tolerations=[{"key": "batch", "operator": "Exists"}]),
+                               namespace="kube-system")])
         for name, (replicas, cpu) in WORKLOADS.items():
             plane.load([deployment(name, replicas, pod_spec(cpu, f"shop/{name}:4.2"), namespace="shop")])
             wait_for(functools.partial(is_rolled_out, plane, "Deployment", name, "shop"), f"the rollout of {name}")

@@ -81,8 +81,8 @@ def test_many_jobs_are_counted_exactly(ask):
 
 
 def test_a_long_script_is_shown_whole_or_not_at_all(ask):
-    objects = [node("a", taints=[taint("k")])] + [pod(f"p{i}", pod_spec("1m")) for i in range(60)]
+    objects = [node("a", taints=[taint("k")])] + [each for i in range(20) for each in running(deployment(f"w{i}", 1), [None])]
     result = ask.text(objects)
     assert_fits_a_screen(result)
     assert "kubectl" not in result.stdout and "-o wide prints it" in words(result)
-    assert ask.text(objects, "-o", "wide").stdout.count("kubectl ") >= 60
+    assert ask.text(objects, "-o", "wide").stdout.count("kubectl ") >= 20

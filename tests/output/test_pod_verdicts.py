@@ -81,8 +81,8 @@ def test_a_recorded_message_that_disagrees_comes_first(ask, message, reason):
     entry = ask.pod(objects, "p")
     assert (entry["verdict"], entry["stuck"], entry["scheduler"]["agrees"]) == ("fits", True, False)
     assert reason in entry["scheduler"]["likelyReason"]
-    text = ask.text(objects, "p").stdout
-    assert text.index(message) < text.index("NODE")
+    text = " ".join(ask.text(objects, "p").stdout.split())
+    assert text.index(message.partition(" preemption:")[0]) < text.index("NODE")
 
 
 @pytest.mark.parametrize("reason, message, at, waits", [

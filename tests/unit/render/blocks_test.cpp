@@ -49,7 +49,7 @@ TEST_CASE("a command is folded between words, and never inside quotes") {
 TEST_CASE("a huge word is split so that a shell joins it again") {
   const std::string word = fmt::format("'{}'", std::string(1000, 'x'));
   const std::string text = laid_out({CommandLines{{"echo " + word}}});
-  for (const std::string_view line : split(text, "\n")) CHECK(line.size() <= 240);
+  for (const std::string_view line : split(text, "\n")) CHECK(line.size() <= 400);
   // The quote is closed, the line is continued, and the quote is opened again.
   CHECK(fmt::to_string(fmt::join(split(text, "'\\\n'"), "")) == "echo \\\n  " + word + "\n");
 }
@@ -68,7 +68,8 @@ TEST_CASE("no block lets a control character through") {
 
 // By CommonMark's rules for code spans, fences and ordered lists.
 TEST_CASE("Markdown keeps plain words plain, and puts the rest in code") {
-  CHECK(to_markdown({Paragraph{"ask @ops (see www.example.com), 1.5Gi."}}) == "ask `@ops` (see `www.example.com`), 1.5Gi.\n");
+  CHECK(to_markdown({Paragraph{"ask @ops (see www.example.com), 1.5Gi."}}) ==
+        "ask `@ops` (see `www.example.com`), 1.5Gi.\n");
   CHECK(to_markdown({Paragraph{"a``b"}}) == "``` a``b ```\n");
   CHECK(to_markdown({Paragraph{"1. no list"}}) == "`1`. no list\n");
   CHECK(to_markdown({CommandLines{{"echo '```'"}}}) == "````sh\necho '```'\n````\n");
