@@ -210,6 +210,10 @@ bool write_findings(Page& page) {
   return has_begun;
 }
 
+bool lacks_only_dead_nodes(const Entry& entry) {
+  return entry.workload != nullptr && entry.workload->lacks_only_dead_nodes;
+}
+
 // Its own run ends well, but it is paused or has other pods evicted.
 bool is_worth_a_look(const Entry& entry) {
   if (entry.workload == nullptr) return entry.drain != nullptr || entry.pod->verdict == PodReport::Verdict::preempts;
@@ -227,14 +231,13 @@ void write_answer(Page& page) {
   const bool counts_the_well = entries.size() > page.detail.entries;
   std::vector<Entry> well;
   std::vector<Entry> daemons;
-  const bool has_others = std::ranges::any_of(
-      entries, [](const Entry& each) { return each.workload == nullptr || !each.workload->lacks_only_dead_nodes; });
-  std::erase_if(entries, [&](const Entry& each) {
-    if (report.is_survey && has_others && !page.detail.is_wide() && each.workload != nullptr &&
-        each.workload->lacks_only_dead_nodes)
-      return daemons.push_back(each), true;
-    return counts_the_well && each.stuck == false && !is_worth_a_look(each) && (well.push_back(each), true);
-  });
+  const auto set_aside = [&](std::vector<Entry>& others, const auto& belongs) {
+    std::ranges::copy_if(entries, std::back_inserter(others), belongs);
+    std::erase_if(entries, belongs);
+  };
+  if (report.is_survey && !page.detail.is_wide() && !std::ranges::all_of(entries, lacks_only_dead_nodes))
+    set_aside(daemons, lacks_only_dead_nodes);
+  if (counts_the_well) set_aside(well, [](const Entry& each) { return each.stuck == false && !is_worth_a_look(each); });
 
   const bool has_findings = write_findings(page);
   const auto open_with = [&](const std::string& sentence) {

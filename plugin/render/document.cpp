@@ -210,18 +210,18 @@ class DocumentWriter {
     const auto spell = [&] { return array_of(remedies.fixes, [&](const Fix& each) { return fix(each); }); };
     if (remedies.shared == 0) return spell();
     const auto [known, is_new] = shared_.try_emplace(remedies.shared);
-    SharedFixes& shared = known->second;
+    auto& [whole, abridged, bytes] = known->second;
     if (is_new) {
-      shared.abridged = shared.whole = spell();
-      shared.bytes = dumped(shared.whole).size();
-      for (Json& each : shared.abridged) {
+      abridged = whole = spell();
+      bytes = dumped(whole).size();
+      for (Json& each : abridged) {
         for (const char* list : {"commands", "manual", "edits", "newNodes", "unlocks"}) each[list] = Json::array();
         each["abridged"] = true;
       }
-      return shared.whole;
+      return whole;
     }
-    repeated_ += shared.bytes;
-    return repeated_ <= most_repeated ? shared.whole : shared.abridged;
+    repeated_ += bytes;
+    return repeated_ <= most_repeated ? whole : abridged;
   }
 
   Json with_remedies(Json entry, const Remedies& remedies) {
@@ -356,15 +356,9 @@ class DocumentWriter {
                          entry.remedies);
   }
 
-  struct SharedFixes {
-    Json whole;
-    Json abridged;
-    std::size_t bytes = 0;
-  };
-
   const Report& report_;
   const Origin& origin_;
-  std::map<int, SharedFixes> shared_;
+  std::map<int, std::tuple<Json, Json, std::size_t>> shared_;  // Whole, abridged, and the size of the whole.
   std::size_t repeated_ = 0;
 };
 

@@ -47,7 +47,7 @@ def main() -> None:
         wait_until_quiet(plane)
         must(plane, "-n", "kube-system", "create", "configmap", "cluster-autoscaler-status",
              f"--from-literal=status={autoscaler_status()}")
-        result = Plugin().ask(plane, *QUESTION, "--save-snapshot", SNAPSHOT)
+        result = Plugin().ask(plane, *QUESTION, "--save-snapshot", SNAPSHOT, kubeconfig=plane.kubeconfig)
         assert result.returncode == 1, result.stderr
 
 

@@ -1,5 +1,8 @@
 """The answer at a glance: what the table shows, what the opening lines explain, and how large it all gets."""
+import json
 import re
+
+import pytest
 
 from lab.build import ZONE, apart, deployment, node, owned_by, pod, pod_spec, running, taint, workload
 
@@ -11,7 +14,13 @@ def words(result):
 
 
 def table(result):
-    return [re.split(r"  +", re.sub(r"(ok|NO) +(?=\d)", r"\1 ", line)) for line in result.stdout.split("\n\n")[1].splitlines()]
+    lines = result.stdout.split("\n\n")[1].splitlines()
+    return [re.split(r"  +", re.sub(r"(ok|NO) +(?=\d)", r"\1 ", line)) for line in lines]
+
+
+def kept_off_by_a_taint(count):
+    stuck = [each for i in range(count) for each in running(deployment(f"w{i}", 1), [None])]
+    return [node("a", taints=[taint("k")]), *stuck]
 
 
 def assert_fits_a_screen(result):
@@ -42,7 +51,8 @@ def test_a_limit_is_told_in_the_users_terms(ask):
     assert "one pod app=db to a zone, and there are 2 zones" in words(ask.text(nodes + spaced, "deploy/db"))
     agents = [pod(f"agent-{name}", pod_spec("300m"), on=name, ownerReferences=owned_by("DaemonSet", "agent"))
               for name in ("a1", "a2", "b1")]
-    assert "DaemonSets take 300m of a node's 4000m" in words(ask.text([*nodes, *agents, pod("p", pod_spec("3800m"))], "p"))
+    result = ask.text([*nodes, *agents, pod("p", pod_spec("3800m"))], "p")
+    assert "DaemonSets take 300m of a node's 4000m" in words(result)
 
 
 def test_a_toleration_that_misses_is_pointed_out_unless_it_serves_elsewhere(ask):
@@ -63,7 +73,8 @@ def test_a_survey_without_nodes_quotes_the_scheduler(ask):
 
 
 def test_a_large_file_puts_what_is_stuck_first_and_counts_the_rest(ask):
-    file = ask.manifest([deployment(f"app-{i}", 1, pod_spec("1m")) for i in range(70)] + [deployment("zz", 1, pod_spec("9"))])
+    well = [deployment(f"app-{i}", 1, pod_spec("1m")) for i in range(70)]
+    file = ask.manifest([*well, deployment("zz", 1, pod_spec("9"))])
     result = ask.text([node("a")], "-f", file)
     assert_fits_a_screen(result)
     assert result.returncode == 1 and result.stdout.startswith("deploy/zz") and "70 workloads are well" in words(result)
@@ -73,7 +84,8 @@ def test_many_jobs_are_counted_exactly(ask):
     objects = [node("a")]
     for i in range(120):
         spec = pod_spec(nodeSelector={"pool": "none"}, restartPolicy="Never")
-        objects += [workload("Job", f"job-{i}", spec), pod(f"job-{i}-x", spec, ownerReferences=owned_by("Job", f"job-{i}"))]
+        objects += [workload("Job", f"job-{i}", spec),
+                    pod(f"job-{i}-x", spec, ownerReferences=owned_by("Job", f"job-{i}"))]
     result = ask.text(objects)
     assert_fits_a_screen(result)
     rest = sum(map(int, re.findall(r"(?:^and|^)\s*(\d+) more(?: rows| {2})", result.stdout, re.M)))
@@ -81,8 +93,36 @@ def test_many_jobs_are_counted_exactly(ask):
 
 
 def test_a_long_script_is_shown_whole_or_not_at_all(ask):
-    objects = [node("a", taints=[taint("k")])] + [each for i in range(20) for each in running(deployment(f"w{i}", 1), [None])]
+    objects = kept_off_by_a_taint(20)
     result = ask.text(objects)
     assert_fits_a_screen(result)
     assert "kubectl" not in result.stdout and "-o wide prints it" in words(result)
     assert ask.text(objects, "-o", "wide").stdout.count("kubectl ") >= 20
+
+
+def test_a_vpa_and_idle_neighbours_are_named(ask):
+    usage = {"apiVersion": "metrics.k8s.io/v1beta1", "kind": "PodMetrics",
+             "metadata": {"name": "idle-1-0", "namespace": "default"},
+             "containers": [{"name": "main", "usage": {"cpu": "100m"}}]}
+    resized = pod("p", pod_spec("2"),
+                  annotations={"vpaUpdates": "Pod resources updated by sizer: container 0: cpu request"})
+    text = words(ask.text([node("a"), *running(deployment("idle", 1, pod_spec("3")), ["a"]), usage, resized], "p"))
+    assert "VerticalPodAutoscaler sizer" in text and "deploy/idle asks for 3000m cpu and uses 100m" in text
+
+
+@pytest.mark.parametrize("output", ["text", "wide"])
+def test_only_pods_and_nodes_that_exist_are_named(ask, output):
+    objects = [node("a"), node("b"), *running(deployment("web", 2, pod_spec("3", affinity=apart("web"))), ["a", "b"])]
+    for question in (["deploy/web", "--replicas", "5"], ["node/a", "node/b", "--upgrade"], ["node/a"]):
+        text = ask.text(objects, *question, "-o", output).stdout
+        assert text and set(re.findall(r"\bweb-[\w-]+", text)) <= {"web-1-0", "web-1-1"}
+        assert set(re.findall(r"\b(?:moves to|back to|On) ([\w.-]+?)[,.]?\s", text)) <= {"a", "b"}
+
+
+def test_a_fix_that_many_share_is_abridged_past_a_mebibyte(ask):
+    objects = kept_off_by_a_taint(90)
+    report = ask.report(objects)
+    fixes = [entry["fixes"][0] for entry in report["pods"] + report["workloads"]]
+    assert len(fixes[0]["commands"]) >= 90 and fixes[-1]["abridged"] and fixes[-1]["commands"] == []
+    assert len(json.dumps([fix["commands"] for fix in fixes[1:]])) <= 1 << 20
+    assert report["findings"][0]["fixes"][0]["commands"] == fixes[0]["commands"]

@@ -7,9 +7,9 @@ import pytest
 
 from lab.build import NOW, node, pod, pod_spec, taint
 
-NASTY = ["[a](http://evil.example)", "![a](http://evil.example/i.png)", "<img src=x onerror=y>", "<http://evil.example>",
-         "www.evil.example me@evil.example", "@everyone #12 :fire:", "a | b \\| c", "`` ` ```\n```\n# title", "\n\n- a\n> b",
-         "**a** _b_ ~~c~~ &lt; $d$ \\", "[^1] [x]: http://evil.example"]
+NASTY = ["[a](http://evil.example)", "![a](http://evil.example/i.png)", "<img src=x onerror=y>",
+         "<http://evil.example>", "www.evil.example me@evil.example", "@everyone #12 :fire:", "a | b \\| c",
+         "`` ` ```\n```\n# title", "\n\n- a\n> b", "**a** _b_ ~~c~~ &lt; $d$ \\", "[^1] [x]: http://evil.example"]
 
 
 class Rendered(HTMLParser):
