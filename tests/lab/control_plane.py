@@ -18,7 +18,7 @@ from .credentials import make_authority, make_client_certificate, write_kubeconf
 from .programs import NEWEST, programs
 
 CONTROLLERS = ("deployment,replicaset,statefulset,daemonset,job,disruption,garbagecollector,"
-               "resourcequota,persistentvolume-binder,clusterrole-aggregation")
+               "resourcequota,persistentvolume-binder,clusterrole-aggregation,cronjob,horizontalpodautoscaling")
 # Where util-linux is at hand, a test run that is killed takes its servers with it.
 _DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
 
@@ -31,10 +31,10 @@ def free_port() -> int:
 
 class ControlPlane(Api):
     """A context manager. `kubeconfig` is an administrator's and `viewer` may only get and list the kinds in KINDS;
-    their tokens are `admin-token` and `viewer-token`."""
+    their tokens are `admin-token` and `viewer-token`. With `evicts`, NoExecute taints evict pods."""
 
     def __init__(self, minor: str = NEWEST, scheduler: bool = True, controllers: bool = False,
-                 api_flags: Sequence[str] = ()):
+                 api_flags: Sequence[str] = (), evicts: bool = False):
         self.minor, self.bin = minor, programs(minor)
         self.dir = Path(tempfile.mkdtemp(prefix="why-pending-lab-"))
         authority, self._key = make_authority(self.dir)
@@ -43,6 +43,7 @@ class ControlPlane(Api):
         self.kubeconfig = self.write_kubeconfig("admin", {"token": "admin-token"})
         self.viewer = self.write_kubeconfig("viewer", {"token": "viewer-token"})
         self._scheduler, self._controllers, self._api_flags = scheduler, controllers, api_flags
+        self._evicts = evicts
         self._processes: dict[str, subprocess.Popen] = {}
 
     def __enter__(self) -> ControlPlane:
@@ -50,9 +51,10 @@ class ControlPlane(Api):
             self._start_api()
             self.grant("viewer", KINDS)
             if self._controllers:
+                wanted = CONTROLLERS + (",taint-eviction-controller" if self._evicts else "")
                 self._spawn("kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--secure-port=0",
-                            "--leader-elect=false", f"--controllers={CONTROLLERS}", "--kube-api-qps=500",
-                            "--kube-api-burst=500")
+                            "--leader-elect=false", f"--controllers={wanted}", "--kube-api-qps=500",
+                            "--kube-api-burst=500", "--horizontal-pod-autoscaler-sync-period=1s")
             if self._scheduler:
                 self.start_scheduler()
         except BaseException:

@@ -7,7 +7,9 @@ import time
 
 from .api import Object, wait_for
 from .control_plane import ControlPlane
+from .kubelet import IGNORE
 
+UNREACHABLE = "node.kubernetes.io/unreachable"
 CORDON_TAINT = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 
 
@@ -83,7 +85,26 @@ def fewest_ready_since(plane: ControlPlane, app: str, start: Object) -> int:
 
 def cordon(plane: ControlPlane, name: str) -> None:
     """With the taint that the node controller, which does not run here, would add."""
-    plane.patch(plane.get("Node", name), {"spec": {"unschedulable": True, "taints": [CORDON_TAINT]}})
+    node = plane.get("Node", name)
+    others = [taint for taint in node["spec"].get("taints", []) if taint["key"] != CORDON_TAINT["key"]]
+    plane.patch(node, {"spec": {"unschedulable": True, "taints": [*others, CORDON_TAINT]}})
+
+
+def lose(plane: ControlPlane, *names: str) -> None:
+    """Their kubelets fall silent, and the nodes and their pods are marked as the node controller would."""
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    pods = [pod for pod in plane.items("Pod") if pod["spec"].get("nodeName") in names]
+    for pod in pods:
+        plane.patch(pod, {"metadata": {"annotations": {IGNORE: "true"}}})
+        conditions = [{**each, "status": "False", "lastTransitionTime": now} if each["type"] == "Ready" else each
+                      for each in pod["status"].get("conditions", [])]
+        plane.patch(pod, {"status": {"conditions": conditions}}, "/status")
+    silence = {"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown", "lastTransitionTime": now}
+    for effect in ("NoSchedule", "NoExecute"):
+        for name in names:
+            node = plane.patch(plane.get("Node", name), {"status": {"conditions": [silence]}}, "/status")
+            taint = {"key": UNREACHABLE, "effect": effect, **({"timeAdded": now} if effect == "NoExecute" else {})}
+            plane.patch(node, {"spec": {"taints": [*node["spec"].get("taints", []), taint]}})
 
 
 def sync_cordon_taints(plane: ControlPlane) -> None:
