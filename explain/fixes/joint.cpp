@@ -43,8 +43,9 @@ Proposal extended(Proposal proposal, const ObjectRef& target, const std::vector<
     edit.edit(edited);
     if (edited == peer.written) continue;
     proposal.changes.emplace_back(EditPods{peer.target, edit.edit, edit.mends_release});
-    names.push_back(peer.target.str());
+    names.push_back(peer.target.str() + (peer.target.ns == target.ns ? "" : fmt::format(" -n {}", peer.target.ns)));
   }
+  if (names.back().find(" -n ") != std::string::npos) names[0] += fmt::format(" -n {}", target.ns);
   if (names.size() > 1)
     proposal.summary += " in " + (names.size() > 3 ? counted(std::ssize(names), "workload") : listed(names));
   return proposal;

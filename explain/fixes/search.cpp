@@ -76,7 +76,8 @@ class Search {
     return trial;
   }
 
-  // Finds the mildest variant of the last part that works, to within a twentieth. If none does, gives the first guess.
+  // Finds the mildest variant of the last part that works; where trials are costly, to within a twentieth. If none
+  // does, gives the first guess.
   std::optional<Trial> attempt_and_tune(Combination parts) {
     const std::shared_ptr<const Tunable> range = parts.back().tunable;
     std::optional<Trial> guessed = attempt(parts);
@@ -96,7 +97,8 @@ class Search {
     }
     if (!works(best)) return guessed;
     // A guess that works is often the least that does, so the one below it is tried first.
-    for (bool is_first = working == range->first_guess; working - failing > 1 + working / 25 && !is_spent();
+    const std::int64_t slack = costliest_ > work_of_a_small_trial ? working / 25 : 0;
+    for (bool is_first = working == range->first_guess; working - failing > 1 + slack && !is_spent();
          is_first = false) {
       const std::int64_t middle = is_first ? working - 1 : (working + failing) / 2;
       std::optional<Trial> trial = at(middle);
@@ -206,6 +208,7 @@ class Search {
     }
   }
 
+  static constexpr std::int64_t work_of_a_small_trial = 50'000;
   static constexpr std::int64_t work_of_a_large_trial = 600'000;
 
   const SearchRequest& request_;

@@ -53,18 +53,30 @@ void note_harm(const SearchRequest& request, const Forecast& outcome, Fix& fix) 
   if (!left.empty()) add_sentence(fix.tradeoff, fmt::format("Left Pending: {}.", some_of(left, 10)));
 }
 
-std::string effect_of(const SearchRequest& request, const Forecast& outcome, std::size_t unlocked) {
+std::string effect_of(const SearchRequest& request, const Script& script, const Forecast& outcome,
+                      std::size_t unlocked) {
   const Scenario& scenario = request.scenario;
   const int desired = outcome.finish.desired;
   const int fewest = outcome.fewest_ready.value_or(0);
   const std::string at_worst = fewest > 0 && desired > 0 ? ", with " + show_fewest_ready(fewest, desired) : "";
   const bool replaces_pods = outcome.restarted > 0 || request.outlook.start.outdated > 0;
-  if (!scenario.lost.empty()) return "every pod that is lost then runs again";
+  if (!scenario.lost.empty()) {
+    const auto size = std::ssize(scenario.subjects);
+    return size == 1 ? scenario.subjects.begin()->first.str() + " then survives the loss"
+                     : counted(size, "workload") + " then survive the loss";
+  }
   if (!scenario.drained.empty()) return (scenario.surge ? "the upgrade finishes" : "the drain finishes") + at_worst;
   if (scenario.subjects.size() > 1) {
     const std::string restarts = outcome.restarted > 0 ? ", after restarting " + counted(outcome.restarted, "pod") : "";
-    return fmt::format("{} run{}", all_of_them(std::ssize(scenario.subjects), "workload"), restarts);
+    const bool are_pods =
+        std::ranges::all_of(scenario.subjects, [](const auto& each) { return each.first.kind == Kind::pod; });
+    return fmt::format("{} run{}", all_of_them(std::ssize(scenario.subjects), are_pods ? "pod" : "workload"), restarts);
   }
+  const auto goes_back = [](const Action& action) {
+    const auto* patch = std::get_if<PatchObject>(&action);
+    return std::holds_alternative<Rollback>(action) || (patch != nullptr && !patch->update.rollback_to.empty());
+  };
+  if (std::ranges::any_of(script, goes_back)) return "the earlier revision runs whole again" + at_worst;
   if (scenario.workload && scenario.workload->kind == Kind::cron_job) return "its Jobs run";
   if (scenario.goal == Goal::rollout_completes && replaces_pods) return "the rollout finishes" + at_worst;
   if (scenario.goal == Goal::rollout_completes) return all_of_them(desired, "pod") + (desired == 1 ? " runs" : " run");
@@ -129,7 +141,7 @@ Fix write_up(const SearchRequest& request, const Trial& trial) {
   }
   if (orders.size() > 1) orders.back().insert(0, "and ");
   fix.summary = fmt::format("{}", fmt::join(orders, ", "));
-  fix.effect = effect_of(request, outcome, fix.unlocks.size());
+  fix.effect = effect_of(request, fix.script, outcome, fix.unlocks.size());
   for (const Node* node : outcome.new_nodes) fix.new_nodes.push_back(*node);
 
   note_harm(request, outcome, fix);

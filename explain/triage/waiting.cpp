@@ -72,7 +72,10 @@ std::optional<Fix> waiting_for_the_cluster(const TriageContext& context, const P
 void add_waiting_fix(const TriageContext& context, const PodReport& entry, Remedies& remedies) {
   if (entry.verdict != PodReport::Verdict::unschedulable || entry.subject != PodReport::Subject::existing) return;
   std::optional<Fix> fix = waiting_for_a_volume(entry);
-  if (entry.autoscaler && entry.autoscaler->node_is_coming()) {
+  // Where we see none of its pools, the autoscaler's own word is all there is.
+  const bool says_so = entry.autoscaler && entry.autoscaler->outlook == Outlook::adding &&
+                       entry.autoscaler->pools.empty() && !entry.autoscaler->overdue;
+  if (says_so || (entry.autoscaler && entry.autoscaler->node_is_coming())) {
     const std::string_view name =
         entry.autoscaler->name == AutoscalerName::karpenter ? "Karpenter" : "cluster-autoscaler";
     fix = waiting_for(fmt::format("{} {} a node for it", name,

@@ -55,11 +55,7 @@ std::string what_holds_it(const Forecast& outlook, const std::vector<std::size_t
   if (first.obstacle && std::holds_alternative<AwaitsBinding>(*first.obstacle))
     return fmt::format("{} is not bound yet: {}.", who, phrase_of(*first.obstacle, first.world).detail);
   if (first.verdict == PodReport::Verdict::rejected) trouble = "cannot be created";
-  // "No node fits" would only repeat that it has none.
-  const std::string cause = summary_of(first);
-  constexpr std::string_view repetition = "No node fits";
-  if (cause.starts_with(repetition)) return fmt::format("{} fits no node{}", who, cause.substr(repetition.size()));
-  return fmt::format("{} {}. {}", who, trouble, cause);
+  return fmt::format("{} {}. {}", who, trouble, summary_of(first));
 }
 
 std::string how_it_ends_well(const Forecast& drain) {
@@ -115,7 +111,8 @@ std::string side_effects_of(const Forecast& outlook) {
   }
   std::vector<std::string> sentences;
   if (!left.empty())
-    sentences.push_back(fmt::format("It preempts {}, which will then not run again.", name_pods(outlook.end, left)));
+    sentences.push_back(
+        fmt::format("It preempts {}, which will then stay Pending or be lost.", name_pods(outlook.end, left)));
   if (!back.empty())
     sentences.push_back(fmt::format("It preempts {}, to run again elsewhere.", name_pods(outlook.end, back)));
   std::vector<std::string> pools;

@@ -70,10 +70,13 @@ def test_deleting_the_holder_of_a_device_is_offered_without_proof(ask):
 WAITING = named("StorageClass", "zonal", provisioner="disk.example.com", volumeBindingMode="WaitForFirstConsumer")
 
 
-@pytest.mark.parametrize("objects, proven", [
-    ([WAITING], True), ([FAST], False),
-    ([WAITING, named("ResourceQuota", "team", spec={"hard": {"requests.storage": "0"}})], False)])
+@pytest.mark.parametrize("objects, proven", [([WAITING], True), ([FAST], False)])
 def test_an_empty_claim_is_the_last_resort_for_a_missing_one(ask, objects, proven):
     fixes = ask.pod([node("a"), CLAIMER] + objects, "p")["fixes"]
     assert [(fix["kind"], fix["proven"]) for fix in fixes] == [("create-claim", proven), ("advice", False)]
     assert fixes[0]["risk"] == "high" and "without its data" in fixes[0]["tradeoff"]
+
+
+def test_no_claim_is_offered_that_a_quota_would_refuse(ask):
+    quota = named("ResourceQuota", "team", spec={"hard": {"requests.storage": "0"}})
+    assert [fix["kind"] for fix in ask.pod([node("a"), CLAIMER, WAITING, quota], "p")["fixes"]] == ["advice"]

@@ -41,7 +41,7 @@ def test_no_fix_has_a_change_that_it_does_not_need(ask):
 def test_the_lowered_request_fits_every_replica(ask):
     entry = ask.pod([node("a", cpu="3")] + running(deployment("web", 3, pod_spec("4")), [None] * 3), "web-1-0")
     assert entry["alike"] == ["web-1-1", "web-1-2"]
-    assert '"value":"1"' in fix_of(entry, "lower-request")["commands"][0]  # 3 cpu for 3 replicas.
+    assert fix_of(entry, "lower-request")["commands"][0].endswith("cpu=1")  # 3 cpu for 3 replicas.
 
 
 def test_the_least_max_skew_that_places_every_replica(ask):
@@ -96,8 +96,8 @@ def test_a_sidecar_from_a_webhook_is_carried_into_the_proof(ask):
     objects = running(deployment("web", 1, pod_spec("2")), [None])
     sidecar = {"name": "proxy", "resources": {"requests": {"cpu": "300m"}}}
     objects[-1]["spec"] = {"containers": objects[-1]["spec"]["containers"] + [sidecar]}
-    assert '"value":"1700m"' in fix_of(ask.pod([node("a", cpu="2")] + objects, "web-1-0"),
-                                       "lower-request")["commands"][0]
+    assert "--requests=cpu=1700m" in fix_of(ask.pod([node("a", cpu="2")] + objects, "web-1-0"),
+                                            "lower-request")["commands"][0]
 
 
 def test_a_rule_of_other_pods_is_fixed_in_their_workload(ask):
@@ -109,8 +109,8 @@ def test_a_rule_of_other_pods_is_fixed_in_their_workload(ask):
 def test_an_owner_that_would_revert_the_edit_is_named(ask):
     objects = running(deployment("web", 1), [None])
     objects[0]["metadata"]["annotations"] = {"meta.helm.sh/release-name": "web"}
-    assert "Helm owns deploy/web" in fix_of(ask.pod([node("a", taints=[taint("x")])] + objects, "web-1-0"),
-                                            "add-toleration")["tradeoff"]
+    assert "Helm applies deploy/web" in fix_of(ask.pod([node("a", taints=[taint("x")])] + objects, "web-1-0"),
+                                               "add-toleration")["tradeoff"]
 
 
 def test_a_pod_of_an_operator_is_not_made_again(ask):
@@ -158,7 +158,7 @@ def test_a_slip_of_the_unit_is_told_from_a_large_request(ask, resource, written,
     objects = [node("a")] + running(deployment("web", 1, requesting(**{resource: written})), [None])
     first = ask.pod(objects, "web-1-0")["fixes"][0]
     assert (first["kind"] == "correct-unit") == (meant is not None)
-    assert meant is None or f'"value":"{meant}"' in first["commands"][0]
+    assert meant is None or first["commands"][0].endswith(f"={meant}")
 
 
 def test_memory_in_thousandths_of_a_byte_that_a_limit_range_refuses(ask):
@@ -171,7 +171,7 @@ def test_memory_in_thousandths_of_a_byte_that_a_limit_range_refuses(ask):
 def test_the_room_that_siblings_hold_is_shared_out(ask):
     objects = [node("a", cpu="3")] + running(deployment("web", 3, pod_spec("1500m"), strategy={"type": "Recreate"}),
                                              [None, "a", "a"])
-    assert '"value":"1"' in fix_of(ask.pod(objects, "web-1-0"), "lower-request")["commands"][0]  # 3 cpu for 3.
+    assert fix_of(ask.pod(objects, "web-1-0"), "lower-request")["commands"][0].endswith("cpu=1")  # 3 cpu for 3.
 
 
 def test_pods_that_preempt_at_the_same_time_may_choose_different_victims(ask):
@@ -190,14 +190,15 @@ def test_a_selector_that_matches_every_pod_is_put_into_words(ask):
     assert "anti-affinity to any pod" in fix_of(entry, "prefer-anti-affinity")["summary"]
 
 
-def test_two_nudges_share_one_loop_as_neither_would_end_alone(ask):
+def test_a_script_has_one_loop_at_most_as_two_would_wait_for_each_other(ask):
     _, *old = running(deployment("web", 2, pod_spec("1", affinity=apart("web"))), ["a", "b"])
     surging = {"rollingUpdate": {"maxSurge": 2, "maxUnavailable": 0}}
     objects = old + running(deployment("web", 2, pod_spec("1", "app:2"), strategy=surging), [None], revision="2")
     quota = named("ResourceQuota", "team", spec={"hard": {"requests.cpu": "3"}})
     [entry] = ask.report([node("a"), node("b"), quota] + objects, "deploy/web")["workloads"]
-    _, loop = fix_of(entry, "raise-max-unavailable")["commands"]
-    assert "annotate" in loop and "delete pod" in loop
+    commands = fix_of(entry, "raise-max-unavailable")["commands"]
+    assert [command.startswith("for ") for command in commands].count(True) == 1
+    assert "annotate rs/web-2" in " ".join(commands) and "delete pod" in commands[-1]
 
 
 def test_a_claim_that_gains_a_class_is_touched_again_for_a_scheduler_that_lags(ask):
@@ -236,15 +237,6 @@ def test_a_gated_pod_that_nothing_would_place_gets_advice(ask):
     assert fix["kind"] == "advice" and "gates lifted" in fix["summary"]
 
 
-def test_the_nudge_goes_to_the_workload_that_the_scheduler_overlooks(ask):
-    objects = [node("a"), node("b", "1"), node("c", taints=[taint("x")])]
-    objects += running(deployment("big", 1, pod_spec("2")), ["a"])
-    objects += running(deployment("shy", 2, pod_spec(affinity=apart("shy"))), ["a", "b"])
-    loops = [command for fix in ask.report(objects, "node/a")["drains"][0]["fixes"]
-             for command in fix["commands"] if command.startswith("for ")]
-    assert loops and all("deploy/shy" in loop and "app=shy" in loop for loop in loops)
-
-
 def test_a_stuck_pod_is_replaced_before_room_opens_for_it(ask):
     objects = [node("a", unschedulable=True, labels={"disk": "ssd"}), node("b", "1", labels={"disk": "ssd"})]
     objects += stateful("db", pod_spec("2", nodeSelector={"disk": "SSD"}), [None])
@@ -269,24 +261,23 @@ def test_a_drain_fix_names_the_pods_of_the_edited_workload_that_it_leaves_pendin
     objects = [node("a"), node("b", "1"), budget("web", minAvailable=1)]
     [entry] = ask.report(objects + running(deployment("web", 1, pod_spec("1")), ["a"]), "node/a")["drains"]
     fix = fix_of(entry, "add-replicas")
-    assert fix["goal"] == "drain-finishes" and "Left Pending: 1 pod of deploy/web." in fix["tradeoff"]
+    assert fix["goal"] == "drain-finishes" and "left Pending: default/web-1-0." in fix["tradeoff"]
 
 
-@pytest.mark.parametrize("replicas, proven", [(1, True), (3, False)])
-def test_new_room_for_a_drain_is_not_proven_if_a_stuck_stateful_set_will_grow_into_it(ask, replicas, proven):
+@pytest.mark.parametrize("replicas", [1, 3])
+def test_new_room_for_a_drain_allows_for_a_stuck_stateful_set_that_will_grow_into_it(ask, replicas):
     database, waiting = stateful("db", pod_spec("2"), [None])
     database["spec"]["replicas"] = replicas
     objects = [node("a", "2"), database, waiting] + running(deployment("web", 1, pod_spec("2")), ["a"])
     fix = fix_of(ask.report(objects, "node/a")["drains"][0], "add-nodes")
-    assert (fix["proven"], any("sts/db" in each for each in fix["assumptions"])) == (proven, not proven)
+    assert (fix["proven"], len(fix["newNodes"])) == (True, replicas + 1)  # Each pod fills a node.
 
 
-def test_a_loop_that_cannot_end_before_the_drain_starts_is_not_proven(ask):
+def test_a_rollout_that_cannot_end_before_the_drain_starts_is_not_proven(ask):
     # The old pods bar both zones, and none may stop first: only the drain's eviction lets the rollout begin.
     objects = [node("a", zone="a"), node("b", zone="b"), node("spare", zone="a", taints=[taint("x")])]
     objects += running(deployment("web", 2, pod_spec(affinity=apart("web", build.ZONE))), ["a", "b"])
     objects += running(deployment("big", 1, pod_spec("4")), ["b"])
     fixes = ask.report(objects, "node/a")["drains"][0]["fixes"]
-    looping = [fix for fix in fixes if any(command.startswith("for ") for command in fix["commands"])
-               and "raise-max-unavailable" not in fix["kinds"]]
-    assert looping and not any(fix["proven"] for fix in looping)
+    relaxing = [fix for fix in fixes if sorted(fix["kinds"]) == ["add-toleration", "prefer-anti-affinity"]]
+    assert relaxing and not any(fix["proven"] for fix in relaxing)

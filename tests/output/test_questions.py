@@ -140,7 +140,7 @@ def test_a_node_that_is_down_never_empties(ask):
 def test_a_replica_set_is_fixed_through_its_deployment(ask):
     [entry] = ask.report(NODES + running(deployment("web", 1, pod_spec("9")), [None]), "rs/web-1")["workloads"]
     assert (entry["kind"], entry["verdict"]) == ("ReplicaSet", "stuck")
-    assert "patch deploy/web" in entry["fixes"][0]["commands"][0]
+    assert "set resources deploy/web" in entry["fixes"][0]["commands"][0]
 
 
 def test_a_file_that_keeps_its_images_may_start_no_rollout(ask):

@@ -21,7 +21,7 @@ void propose_more_replicas(const Deadlock& deadlock, const BudgetExhausted& e, P
   if (owner->kind == Kind::job || owner->kind == Kind::cron_job || owner->kind == Kind::daemon_set) return;
   const int replicas = std::min(deadlock.world.workload(*owner)->replicas(), 1'000'000);
   const Hpa* hpa = hpa_of(deadlock.world, *owner);
-  const std::string through = hpa != nullptr ? fmt::format(", through the minimum of {}", ref_to(*hpa).str()) : "";
+  const std::string through = hpa != nullptr ? fmt::format(" (the minimum of {})", ref_to(*hpa).str()) : "";
   out.push_back(
       tunable(std::max(e.count.desired - e.count.healthy, 0) + 2, [owner = *owner, replicas, through](int degree) {
         const int count = replicas + 1 + degree;

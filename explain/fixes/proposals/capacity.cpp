@@ -213,7 +213,14 @@ Proposal adding_nodes(const StuckPod& stuck, std::vector<NodeTemplate> shapes, s
     return node.blockers.size() == 1 && node.blockers[0].as<PortTaken>() != nullptr;
   };
   const Harm harm = std::ranges::any_of(stuck.nodes, lacks_only_a_port) ? Harm::gives_up : Harm::keeps_intent;
-  const std::int64_t most = std::min(stuck.waiting + std::ssize(stuck.world.unbound_pods()), most_new_nodes);
+  std::int64_t most = stuck.waiting;
+  for (const Pod* rival : stuck.world.unbound_pods()) {
+    // A StatefulSet makes its next pod only once this one runs.
+    const std::optional<ObjectRef> set =
+        rival->is_controlled_by(Kind::stateful_set) ? workload_of(stuck.world, *rival) : std::nullopt;
+    most = std::min(most + (set ? stuck.world.workload(*set)->replicas() : 1), most_new_nodes);
+  }
+  most = std::clamp<std::int64_t>(most, 1, most_new_nodes);
   const bool is_one_pool = std::ranges::all_of(
       shapes, [&](const NodeTemplate& each) { return pool_of(each.node) == pool_of(shapes[0].node); });
   const Node* member = is_one_pool ? stuck.world.cluster().find<Node>({}, shapes[0].like) : nullptr;

@@ -23,10 +23,16 @@ bool is_other_name(std::string_view one, std::string_view other) {
   return std::ranges::count(pairs, std::pair(one, other)) + std::ranges::count(pairs, std::pair(other, one)) > 0;
 }
 
+// A pool that is rebuilt often gains or loses a suffix: spot-2024 and spot, general and general-v2.
+bool is_stem_of(std::string_view stem, std::string_view word) {
+  return !stem.empty() && word.starts_with(std::string(stem) + "-") &&
+         word.find_first_of("0123456789", stem.size()) != std::string_view::npos;
+}
+
 std::vector<Symbol> alike_among(Symbol wanted, const std::unordered_set<Symbol>& known) {
   std::vector<Symbol> alike;
   for (const Symbol word : known) {
-    if (is_other_name(wanted, word)) alike.push_back(word);
+    if (is_other_name(wanted, word) || is_stem_of(word, wanted) || is_stem_of(wanted, word)) alike.push_back(word);
   }
   std::sort(alike.begin(), alike.end());
   for (const Symbol word : near_misses(wanted, {known.begin(), known.end()})) alike.push_back(word);

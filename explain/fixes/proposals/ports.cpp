@@ -34,7 +34,7 @@ std::int32_t unused_port_after(const StuckPod& stuck, std::int32_t port) {
 void propose_for_port(const StuckPod& stuck, const PortTaken& e, Proposals& out) {
   const std::int32_t taken = e.port->host_port;
   if (stuck.written.host_network) {
-    out.push_back(stuck.edit({"drop-host-network", Harm::gives_up, Risk::high, "stop using hostNetwork",
+    out.push_back(stuck.edit({"drop-host-network", Harm::gives_up, Risk::medium, "stop using hostNetwork",
                               "Clients can no longer reach it at the node's address: give it a Service."},
                              [](PodSpec& spec) {
                                spec.host_network = false;

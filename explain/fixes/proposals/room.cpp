@@ -119,7 +119,10 @@ Proposal forced_deletion(const WhatIf& world, const std::vector<const Pod*>& pod
   const bool node_is_down = state != nullptr && state->node->is_down();
   return {"force-delete-pod",
           Harm::keeps_intent,
-          Risk::high,
+          node_is_down ||
+                  std::ranges::any_of(pods, [](const Pod* pod) { return pod->is_controlled_by(Kind::stateful_set); })
+              ? Risk::high
+              : Risk::medium,
           fmt::format("force the deletion of {}, which cannot finish terminating", names_of(pods, home)),
           node_is_down ? fmt::format("First make sure that {} is really off, or two copies may run; if it is gone for "
                                      "good, delete the node.",
