@@ -1,4 +1,4 @@
-"""Pastes proven fixes into a real cluster: for seeded random stuck pods, rollouts or drains."""
+"""Pastes proven fixes into a real cluster: for seeded random stuck pods, rollouts, drains, upgrades or losses."""
 from __future__ import annotations
 
 import argparse
@@ -25,25 +25,31 @@ def prove_pods(plane: ControlPlane, args: argparse.Namespace) -> list[str]:
     return paster.tally.failures
 
 
+FAMILIES = {"rollouts": Rehearsal.rollout, "drains": Rehearsal.drain, "upgrades": Rehearsal.upgrade,
+            "losses": Rehearsal.loss}
+
+
 def prove_forecasts(plane: ControlPlane, args: argparse.Namespace) -> list[str]:
     rehearsal = Rehearsal(plane, Plugin(), fixes=5, keep=args.keep)
     for seed in range(args.seed, args.seed + args.cases):
-        (rehearsal.rollout if args.subject == "rollouts" else rehearsal.drain)(seed)
-        print(f"seed {seed}: {len(rehearsal.tally.failures)} failed", file=sys.stderr)
+        told = len(rehearsal.tally.failures)
+        FAMILIES[args.subject](rehearsal, seed)
+        print(f"seed {seed}: {rehearsal.tally.pasted.total()} pasted, {len(rehearsal.tally.failures)} failed",
+              *rehearsal.tally.failures[told:], file=sys.stderr)
     print(rehearsal.tally)
     return rehearsal.tally.failures
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev prove", description=__doc__)
-    parser.add_argument("subject", choices=["pods", "rollouts", "drains"])
+    parser.add_argument("subject", choices=["pods", *FAMILIES])
     parser.add_argument("--cases", type=int, default=100, help="how many (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=1000, help="the first seed (default: %(default)s)")
     parser.add_argument("--keep", type=Path, help="a folder that takes snapshots from before and after each failure")
     args = parser.parse_args()
     if args.keep:
         args.keep.mkdir(parents=True, exist_ok=True)
-    with ControlPlane(controllers=True) as plane, Kubelet(plane):
+    with ControlPlane(controllers=True, evicts=args.subject != "pods") as plane, Kubelet(plane):
         return int(bool((prove_pods if args.subject == "pods" else prove_forecasts)(plane, args)))
 
 

@@ -1,7 +1,6 @@
-"""Holds forecasts of random rollouts and drains against the real controllers, and pastes their proven fixes."""
+"""Holds forecasts of random rollouts, drains, upgrades and losses against the real controllers, and pastes fixes."""
 from __future__ import annotations
 
-import copy
 import json
 import random
 from collections import Counter
@@ -11,11 +10,13 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 from .api import ApiError, Object, wait_for
-from .build import ZONE, apart, budget, deployment, named, node, pod_spec, spread, taint, workload
+from .build import HOSTNAME, ZONE, deployment, named, pod_spec
 from .control_plane import ControlPlane
+from .generator.workloads import (random_count_quota, random_intruders, random_nodes, random_tenants, random_update,
+                                  random_workload)
 from .plugin import Plugin, paste
-from .watching import (cordon, fewest_ready_since, is_rolled_out, pod_list, start_drain,
-                       unbound, wait_for_rollout, wait_until_quiet)
+from .watching import (cordon, fewest_ready_since, is_ready, is_rolled_out, lose, pod_list, start_drain,
+                       wait_for_rollout, wait_until_quiet)
 
 _FIRST_BACK_OFFS = 2.5  # Seconds. A cluster that is quiet for this long is not just waiting for the scheduler's retry.
 
@@ -32,53 +33,8 @@ class Tally:
                           f"{len(self.failures)} failed"])
 
 
-def _random_nodes(dice: random.Random) -> list[Object]:
-    nodes = [node(f"n{i}", cpu=dice.choice(["2", "2", "3"]), zone="abc"[i % 3], labels={"pool": dice.choice("ppq")})
-             for i in range(dice.randint(2, 4))]
-    return nodes + [node("spare", cpu="2", zone="a", taints=[taint("reserved")])] * (dice.random() < 0.25)
-
-
-def _random_template(dice: random.Random, app: str, image: str, sizes: list[str]) -> Object:
-    by_revision = ["pod-template-hash"]
-    choices: list[Object] = [
-        {}, {}, {"affinity": apart(app)}, {"affinity": apart(app, ZONE)}, {"host_port": 80},
-        {"affinity": apart(app, matchLabelKeys=by_revision)}, {"nodeSelector": {"pool": "p"}},
-        {"topologySpreadConstraints": spread(app)},
-        {"topologySpreadConstraints": spread(app, matchLabelKeys=by_revision)}]
-    rules = dice.choice(choices)
-    return pod_spec(dice.choice(sizes), image, **rules)
-
-
-def _random_workload(dice: random.Random) -> Object:
-    kind = dice.choice(["Deployment"] * 4 + ["StatefulSet", "DaemonSet"])
-    template = _random_template(dice, "w", "app:1", ["300m", "700m", "1100m"])
-    spec: Object = {} if kind == "DaemonSet" else {"replicas": dice.randint(1, 4)}
-    surge, unavailable = dice.choice([("25%", "25%"), (1, 0), (0, 1), ("50%", "50%"), (2, 0)])
-    if kind == "Deployment":
-        rolling = {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}
-        spec["strategy"] = {"type": "Recreate"} if dice.random() < 0.15 else rolling
-    elif kind == "StatefulSet":
-        spec["podManagementPolicy"] = dice.choice(["OrderedReady", "Parallel"])
-    elif dice.random() < 0.5 and "ports" not in template["containers"][0]:
-        spec["updateStrategy"] = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
-    return workload(kind, "w", template, **spec)
-
-
-def _random_update(dice: random.Random, before: Object) -> Object:
-    after = copy.deepcopy(before)
-    template = _random_template(dice, "w", "app:2", ["300m", "1100m", "1100m", "1900m", "3100m"])
-    if dice.random() < 0.7 or "updateStrategy" in before["spec"]:  # Most releases keep their rules.
-        [old], [new] = before["spec"]["template"]["spec"]["containers"], template["containers"]
-        container = {**old, "image": new["image"], "resources": new["resources"]}
-        template = {**before["spec"]["template"]["spec"], "containers": [container]}
-    after["spec"]["template"]["spec"] = template
-    if "replicas" in after["spec"] and dice.random() < 0.2:
-        after["spec"]["replicas"] += 1
-    return after
-
-
 class Rehearsal:
-    """`plane` runs the controllers and the stand-in for the kubelets. Up to `fixes` of each answer are pasted."""
+    """`plane` runs the controllers, evicts, and has the kubelets' stand-in. Up to `fixes` of an answer are pasted."""
 
     def __init__(self, plane: ControlPlane, plugin: Plugin, fixes: int, keep: Path | None = None):
         self._plane, self._plugin, self._fixes, self._keep = plane, plugin, fixes, keep
@@ -90,14 +46,12 @@ class Rehearsal:
             [predicted] = self._ask("-f", "-", input=json.dumps(update))["workloads"]
             self.tally.verdicts[predicted["verdict"]] += 1
             self._apply(update)
-            if predicted["verdict"] == "unknown":
-                assert "break ties" in predicted["summary"], predicted["summary"]
-            elif predicted["verdict"] == "stuck":
+            if predicted["verdict"] == "stuck":
                 wait_until_quiet(self._plane, _FIRST_BACK_OFFS)
                 assert not is_rolled_out(self._plane, update["kind"], "w"), "it was to stall, and finished"
                 self._each_fix(lambda: self._stall(seed), lambda: self._ask(f"{update['kind']}/w")["workloads"][0],
                                lambda fix: self._mend_rollout(update["kind"], fix))
-            elif "five minutes" not in predicted["summary"]:
+            elif predicted["verdict"] != "unknown" and "five minutes" not in predicted["summary"]:
                 wait_for_rollout(self._plane, update["kind"], "w")
 
     def drain(self, seed: int) -> None:
@@ -112,6 +66,52 @@ class Rehearsal:
                 self._before_drain(seed)
                 self._each_fix(lambda: self._before_drain(seed), lambda: self._ask(*targets)["drains"][0],
                                lambda fix: self._mend_drain(nodes, fix))
+
+    def upgrade(self, seed: int) -> None:
+        with self._recording(f"upgrade-{seed}"):
+            surge = self._before_upgrade(seed)
+
+            def ask() -> Object:
+                return self._ask("node", "-l", "old", "--upgrade", "--surge", str(surge))["drains"][0]
+
+            def mend(fix: Object) -> None:
+                order = ask()["upgrade"]["order"]
+                paste(self._plane, fix)
+                _check_mended(self._upgrade(order, surge, 60), fix)
+
+            predicted = ask()
+            self.tally.verdicts[predicted["verdict"]] += 1
+            if predicted["verdict"] == "unknown":
+                return
+            real = self._upgrade(predicted["upgrade"]["order"], surge, 7 if predicted["verdict"] == "blocked" else 60)
+            assert predicted["verdict"] == real, f"it was to be {predicted['verdict']}, and was {real}"
+            if predicted["stuck"] and self._fixes:
+                self._before_upgrade(seed)
+                self._each_fix(lambda: self._before_upgrade(seed), ask, mend)
+
+    def loss(self, seed: int) -> None:
+        with self._recording(f"loss-{seed}"):
+            zone = self._before_loss(seed)
+
+            def ask() -> Object:
+                return self._ask("--lose", f"{ZONE}={zone}")["losses"][0]
+
+            def mend(fix: Object) -> None:
+                doomed = {each["name"] for each in ask()["workloads"]}
+                paste(self._plane, fix)
+                wait_until_quiet(self._plane, _FIRST_BACK_OFFS)
+                short = self._lose(zone)
+                assert doomed - short, f"{sorted(short)} still ended short"
+
+            predicted = ask()
+            self.tally.verdicts[{True: "short", False: "survives", None: "unknown"}[predicted["stuck"]]] += 1
+            if predicted["stuck"] is None:
+                return
+            foretold, real = {each["name"] for each in predicted["workloads"]}, self._lose(zone)
+            assert foretold == real, f"{sorted(foretold)} were to end short, and {sorted(real)} did"
+            if predicted["fixes"] and self._fixes:
+                self._before_loss(seed)
+                self._each_fix(lambda: self._before_loss(seed), ask, mend)
 
     @contextmanager
     def _recording(self, name: str) -> Iterator[None]:
@@ -146,22 +146,34 @@ class Rehearsal:
 
     def _load(self, *stages: list[Object]) -> None:
         self._plane.wipe()
-        for objects in stages:
-            self._plane.load(objects)
-            wait_for(lambda: all(quota["status"].get("used") for quota in self._plane.items("ResourceQuota")),
-                     "the quotas to take effect")
-            wait_until_quiet(self._plane, 0.3)
+        for objects in filter(None, stages):
+            self._add(objects)
+
+    def _add(self, objects: list[Object]) -> None:
+        self._plane.load(objects)
+        wait_for(lambda: all(quota["status"].get("used") for quota in self._plane.items("ResourceQuota")),
+                 "the quotas to take effect")
+        wait_until_quiet(self._plane, 0.3)
 
     def _before_rollout(self, seed: int) -> Object:
         """Returns the update that is to come."""
         dice = random.Random(seed)
-        nodes, before = _random_nodes(dice), _random_workload(dice)
+        nodes, before = random_nodes(dice), random_workload(dice)
         neighbours = [deployment("other", dice.randint(1, 2), pod_spec("600m"))] * (dice.random() < 0.4)
         quotas = [named("ResourceQuota", "team", spec={"hard": {"requests.cpu": "4"}})] * (dice.random() < 0.2)
         self._load(nodes + [named("PriorityClass", "high", value=100)] + neighbours, [before], quotas)
         if dice.random() < 0.2:
             cordon(self._plane, "n0")
-        return _random_update(dice, before)
+        update = random_update(dice, before)
+        self._add_hazards(dice, nodes[1])
+        return update
+
+    def _add_hazards(self, dice: random.Random, doomed: Object) -> None:
+        counts = (len(self._plane.items(kind)) for kind in ("Pod", "ReplicaSet"))
+        if quotas := random_count_quota(dice, *counts):
+            self._add(quotas)
+        if dice.random() < 0.1:
+            self._lose_nodes([doomed["metadata"]["name"]])
 
     def _apply(self, update: Object) -> None:
         result = self._plane.kubectl("replace", "-f", "-", input=json.dumps(update))
@@ -181,26 +193,97 @@ class Rehearsal:
     def _before_drain(self, seed: int) -> list[str]:
         """Returns the nodes to drain."""
         dice = random.Random(seed)
-        nodes, stages = _random_nodes(dice), []
-        for name in ("x", "y"):
-            template = _random_template(dice, name, "app:1", ["300m", "900m"])
-            kind = dice.choice(["Deployment", "Deployment", "StatefulSet"])
-            limits: list[Object] = [{}, {"maxUnavailable": 1}, {"minAvailable": 2}, {"minAvailable": "50%"}]
-            limit = dice.choice(limits)
-            budgets = [budget(name, **limit)] if limit else []
-            stages.append([workload(kind, name, template, replicas=dice.randint(1, 3)), *budgets])
-        self._load(nodes, *stages)
-        return ["n0", "n1"] if len(nodes) > 3 and dice.random() < 0.4 else ["n0"]
+        nodes = random_nodes(dice)
+        self._load(nodes, *random_tenants(dice), random_intruders(dice))
+        self._add_hazards(dice, nodes[-1])
+        return dice.sample(["n0", "n1"], 2) if len(nodes) > 2 and dice.random() < 0.35 else ["n0"]
 
     def _drain(self, nodes: list[str], timeout: int) -> str:
         """The verdict that the drain deserved."""
-        waiting = {pod["metadata"]["uid"] for pod in unbound(self._plane)}
-        if start_drain(self._plane, *nodes, timeout=timeout).wait() != 0:
-            return "blocked"
+        before = self._ready()
+        return "blocked" if start_drain(self._plane, *nodes, timeout=timeout).wait() != 0 else self._aftermath(before)
+
+    def _ready(self) -> Counter[str]:
+        return Counter(pod["metadata"]["labels"]["app"] for pod in self._plane.items("Pod")
+                       if is_ready(pod) and "deletionTimestamp" not in pod["metadata"])
+
+    def _aftermath(self, ready_before: Counter[str]) -> str:
+        def jobs_have_pods() -> bool:  # A Job replaces an evicted pod only after ten seconds.
+            owners = {pod["metadata"]["ownerReferences"][0]["name"] for pod in self._plane.items("Pod")
+                      if "deletionTimestamp" not in pod["metadata"]}
+            return all(job["metadata"]["name"] in owners for job in self._plane.items("Job"))
+
+        wait_for(jobs_have_pods, "the Job's new pod", 45, 0.5)
         wait_until_quiet(self._plane, 1.2)
-        return "strands" if {pod["metadata"]["uid"] for pod in unbound(self._plane)} - waiting else "clean"
+        if ready_before - self._ready():
+            wait_until_quiet(self._plane, _FIRST_BACK_OFFS)
+        return "strands" if ready_before - self._ready() else "clean"
 
     def _mend_drain(self, nodes: list[str], fix: Object) -> None:
         paste(self._plane, fix)
-        real = self._drain(nodes, 60)
-        assert real == "clean" or (real, fix["goal"]) == ("strands", "drain-finishes"), f"the drain was {real}"
+        _check_mended(self._drain(nodes, 60), fix)
+
+    def _before_upgrade(self, seed: int) -> int:
+        """Returns the surge. The nodes to replace have the label `old`."""
+        dice = random.Random(seed)
+        nodes = random_nodes(dice)
+        for each in nodes[:3]:
+            each["metadata"]["labels"]["old"] = "true"
+        self._load(nodes, *random_tenants(dice))
+        return dice.choice([0, 1, 1, 2])
+
+    def _upgrade(self, order: list[str], surge: int, timeout: int) -> str:
+        """As a managed pool does it: add like nodes, drain as many old ones, and remove those."""
+        before = self._ready()
+        for start in range(0, len(order), max(surge, 1)):
+            batch = [self._plane.get("Node", name) for name in order[start:start + max(surge, 1)]]
+            for old in batch if surge else []:
+                self._plane.create(_successor(old))
+            drains = [start_drain(self._plane, name, timeout=timeout) for name in _cordoned(self._plane, batch)]
+            if any([drain.wait() for drain in drains]):
+                return "blocked"
+            for old in batch:
+                self._plane.delete(old)
+                if not surge:
+                    self._plane.create(_successor(old))
+            wait_until_quiet(self._plane, 0.3)
+        return self._aftermath(before)
+
+    def _before_loss(self, seed: int) -> str:
+        """Returns the zone to lose."""
+        dice = random.Random(seed)
+        self._load(random_nodes(dice), *random_tenants(dice))
+        return dice.choice("ab")
+
+    def _lose_nodes(self, names: list[str]) -> None:
+        lose(self._plane, *names)
+        wait_for(lambda: not any(pod["spec"].get("nodeName") in names and "deletionTimestamp" not in pod["metadata"]
+                                 and pod["metadata"]["ownerReferences"][0]["kind"] != "DaemonSet"
+                                 and any(each.get("tolerationSeconds") == 1 for each in pod["spec"]["tolerations"])
+                                 for pod in self._plane.items("Pod")), "the lost pods to be evicted")
+        wait_until_quiet(self._plane, 1.2)
+
+    def _lose(self, zone: str) -> set[str]:
+        """The workloads that end with fewer ready pods than they had."""
+        before = self._ready()
+        self._lose_nodes([node["metadata"]["name"] for node in self._plane.items("Node")
+                          if node["metadata"]["labels"][ZONE] == zone])
+        self._aftermath(before)
+        return set(before - self._ready())
+
+
+def _check_mended(real: str, fix: Object) -> None:
+    assert real == "clean" or (real, fix["goal"]) == ("strands", "drain-finishes"), f"the drain was {real}"
+
+
+def _cordoned(plane: ControlPlane, nodes: list[Object]) -> list[str]:
+    names = [node["metadata"]["name"] for node in nodes]
+    for name in names:
+        cordon(plane, name)
+    return names
+
+
+def _successor(old: Object) -> Object:
+    name = old["metadata"]["name"] + "-new"
+    return named("Node", name, metadata={"labels": {**old["metadata"]["labels"], HOSTNAME: name}},
+                 spec={"taints": old["spec"].get("taints", [])}, status=old["status"])

@@ -3,7 +3,6 @@ import pytest
 
 from lab.build import apart, budget, deployment, node, pod, pod_spec, workload
 from lab.plugin import paste
-from lab.rehearsals import Rehearsal
 from lab.watching import pods_of, start_drain, unbound, wait_for_rollout, wait_until_quiet
 
 NODES = [node("node-a"), node("node-b"), node("node-c")]
@@ -78,10 +77,3 @@ def test_a_clean_drain_shows_its_moves(plugin, cluster):
     assert plugin.ask(cluster, "node/node-a").returncode == 0
     assert start_drain(cluster, "node-a").wait() == 0
     wait_for_rollout(cluster, "Deployment", "api")
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_a_predicted_drain_is_what_kubectl_does(plugin, cluster, seed):
-    rehearsal = Rehearsal(cluster, plugin, fixes=1)
-    rehearsal.drain(seed)
-    assert rehearsal.tally.failures == []

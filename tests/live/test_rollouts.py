@@ -5,7 +5,6 @@ from lab import build
 from lab.api import wait_for
 from lab.build import apart, deployment, named, node, pod, pod_spec, spread, taint, workload
 from lab.plugin import paste
-from lab.rehearsals import Rehearsal
 from lab.watching import (cordon, is_rolled_out, must, pods_of, start_drain, unbound,
                           wait_for_rollout, wait_until_quiet)
 
@@ -195,7 +194,7 @@ def test_daemon_set_pod_on_a_full_node(plugin, cluster, kind):
                        deployment("web", 1, pod_spec("1"))])
     cluster.create(workload("DaemonSet", "agent", pod_spec("200m")))
     entry, report = diagnose(plugin, cluster, "ds/agent")
-    assert "needs 200m cpu, 100m of 1000m free" in report["pods"][0]["summary"]
+    assert "needs 200m cpu, and its node, a, has 100m free" in report["pods"][0]["summary"]
     assert [fix["kind"] for fix in entry["fixes"][:2]] == ["lower-request", "raise-priority"]
     assert "default/filler" in entry["fixes"][1]["tradeoff"]
     entry["fixes"] = [fix for fix in entry["fixes"] if fix["kind"] == kind]
@@ -258,10 +257,3 @@ def test_a_healthy_cluster_is_called_healthy(plugin, cluster):
     report = plugin.ask_report(cluster, "deploy/api", "ds/agent", "sts/db")
     assert [w["verdict"] for w in report["workloads"]] == ["complete"] * 3
     assert len(pods_of(cluster, "agent")) == 3
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_a_predicted_rollout_is_what_the_controllers_do(plugin, cluster, seed):
-    rehearsal = Rehearsal(cluster, plugin, fixes=1)
-    rehearsal.rollout(seed)
-    assert rehearsal.tally.failures == []
