@@ -44,6 +44,8 @@ need_compiler() {
 
 need_clang() { need clang libclang-rt-dev catch2 librapidcheck-dev; }
 
+need_linters() { need clang-format clang-tidy shellcheck flake8 mypy python3-typeshed jq; }
+
 need_lab() { need python3 python3-yaml openssl; }
 
 # configure DIRECTORY CMAKE_ARGUMENT...

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 source scripts/common.sh
 
-need clang-format clang-tidy shellcheck flake8 mypy python3-typeshed jq
+need_linters
 
 step "clang-format"
 find cmake explain plugin tests \( -name '*.cpp' -o -name '*.h' \) -exec clang-format --dry-run --Werror {} +

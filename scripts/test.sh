@@ -8,17 +8,36 @@ if [ $# -gt 0 ]; then
   exec "$PYTHON" -m pytest "$@"
 fi
 
-bash scripts/lint.sh
+static_and_unit() {
+  bash scripts/lint.sh
 
-step "unit tests"
-compile build unit_tests
-build/unit_tests
+  step "unit tests"
+  compile build unit_tests
+  build/unit_tests
 
-step "unit tests under ASan and UBSan, built by Clang"
-configure_sanitized
-compile build/sanitized unit_tests
-build/sanitized/unit_tests
+  step "unit tests under ASan and UBSan, built by Clang"
+  configure_sanitized
+  compile build/sanitized unit_tests
+  build/sanitized/unit_tests
+}
+
+# The live tests mostly wait for servers, so the compilers run beside them, on the time that they leave.
+need_clang
+need_linters
+log=build/static-and-unit.log
+(
+  renice -n 19 -p "$BASHPID" >/dev/null
+  static_and_unit
+) >"$log" 2>&1 &
+compilers=$!
 
 step "recorded and live tests"
+status=0
 # The tests of one file stay on one worker, so that they can share a control plane.
-exec "$PYTHON" -m pytest -q -n "$JOBS" --dist loadfile --durations 5
+"$PYTHON" -m pytest -q -n "$JOBS" --dist loadfile --durations 5 || status=$?
+
+step "lint and unit tests"
+wait "$compilers" || status=$?
+cat "$log"
+step "finished with status $status"
+exit "$status"

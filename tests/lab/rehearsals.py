@@ -16,7 +16,7 @@ from .generator.workloads import (random_count_quota, random_intruders, random_n
                                   random_workload)
 from .plugin import Plugin, paste
 from .watching import (cordon, fewest_ready_since, is_ready, is_rolled_out, lose, pod_list, start_drain,
-                       wait_for_rollout, wait_until_quiet)
+                       unbound, wait_for_rollout, wait_until_quiet)
 
 _FIRST_BACK_OFFS = 2.5  # Seconds. A cluster that is quiet for this long is not just waiting for the scheduler's retry.
 
@@ -200,14 +200,20 @@ class Rehearsal:
 
     def _drain(self, nodes: list[str], timeout: int) -> str:
         """The verdict that the drain deserved."""
-        before = self._ready()
-        return "blocked" if start_drain(self._plane, *nodes, timeout=timeout).wait() != 0 else self._aftermath(before)
+        before = self._ready(), self._waiting()
+        return "blocked" if start_drain(self._plane, *nodes, timeout=timeout).wait() != 0 else self._aftermath(*before)
+
+    def _waiting(self) -> set[str]:
+        return {pod["metadata"]["uid"] for pod in unbound(self._plane)}
 
     def _ready(self) -> Counter[str]:
         return Counter(pod["metadata"]["labels"]["app"] for pod in self._plane.items("Pod")
                        if is_ready(pod) and "deletionTimestamp" not in pod["metadata"])
 
-    def _aftermath(self, ready_before: Counter[str]) -> str:
+    def _aftermath(self, ready_before: Counter[str], waiting_before: set[str]) -> str:
+        def is_worse() -> bool:
+            return bool(ready_before - self._ready() or self._waiting() - waiting_before)
+
         def jobs_have_pods() -> bool:  # A Job replaces an evicted pod only after ten seconds.
             owners = {pod["metadata"]["ownerReferences"][0]["name"] for pod in self._plane.items("Pod")
                       if "deletionTimestamp" not in pod["metadata"]}
@@ -215,9 +221,9 @@ class Rehearsal:
 
         wait_for(jobs_have_pods, "the Job's new pod", 45, 0.5)
         wait_until_quiet(self._plane, 1.2)
-        if ready_before - self._ready():
+        if is_worse():
             wait_until_quiet(self._plane, _FIRST_BACK_OFFS)
-        return "strands" if ready_before - self._ready() else "clean"
+        return "strands" if is_worse() else "clean"
 
     def _mend_drain(self, nodes: list[str], fix: Object) -> None:
         paste(self._plane, fix)
@@ -234,7 +240,7 @@ class Rehearsal:
 
     def _upgrade(self, order: list[str], surge: int, timeout: int) -> str:
         """As a managed pool does it: add like nodes, drain as many old ones, and remove those."""
-        before = self._ready()
+        before = self._ready(), self._waiting()
         for start in range(0, len(order), max(surge, 1)):
             batch = [self._plane.get("Node", name) for name in order[start:start + max(surge, 1)]]
             for old in batch if surge else []:
@@ -247,7 +253,7 @@ class Rehearsal:
                 if not surge:
                     self._plane.create(_successor(old))
             wait_until_quiet(self._plane, 0.3)
-        return self._aftermath(before)
+        return self._aftermath(*before)
 
     def _before_loss(self, seed: int) -> str:
         """Returns the zone to lose."""
@@ -268,7 +274,7 @@ class Rehearsal:
         before = self._ready()
         self._lose_nodes([node["metadata"]["name"] for node in self._plane.items("Node")
                           if node["metadata"]["labels"][ZONE] == zone])
-        self._aftermath(before)
+        self._aftermath(before, self._waiting())
         return set(before - self._ready())
 
 
