@@ -1,6 +1,8 @@
 #include "explain/admission/admission.h"
 
 #include "explain/admission/limit_ranges.h"
+#include "explain/admission/pod_security.h"
+#include "explain/admission/sidecars.h"
 #include "explain/model/defaults.h"
 #include "explain/model/names.h"
 
@@ -139,6 +141,7 @@ Admitted admit(const WhatIf& world, const Behaviours& behaviours, Pod pod, const
   PodSpec& spec = result.pod.spec;
   if (!behaviours.pod_level_resources) spec.resources = {};
   if (!behaviours.devices) spec.resource_claims = {};
+  if (spec.security.is_set()) inject_sidecars(world, result.pod, precedent == nullptr);
   apply_defaults(result.pod);
   if (!behaviours.pod_level_defaults_follow_admission) default_pod_level_requests(result.pod);
   apply_limit_range_defaults(world, result.pod);
@@ -147,6 +150,7 @@ Admitted admit(const WhatIf& world, const Behaviours& behaviours, Pod pod, const
   resolve_priority(world, precedent, result);
   add_default_tolerations(spec);
   apply_runtime_class(world, precedent, result);
+  if (!result.refusal) result.refusal = pod_security_refusal(world, result.pod);
 
   const StringMap& labels = *result.pod.meta.labels;
   for_each_key_list(spec, false, [&](std::optional<LabelSelector>& selector, std::vector<Symbol>& keys, Symbol op) {

@@ -82,6 +82,7 @@ class Compiler {
     auto* patch = std::get_if<PatchObject>(&step.action);
     const auto* deletion = std::get_if<DeleteObjects>(&step.action);
     const auto* rollback = std::get_if<Rollback>(&step.action);
+    if (rollback != nullptr && draft_.in_file.contains(rollback->deployment)) return false;  // The file would undo it.
     if (patch != nullptr && draft_.in_file.contains(patch->object)) {
       patch->way = PatchWay::in_file;
     } else if (patch != nullptr || deletion != nullptr || rollback != nullptr) {

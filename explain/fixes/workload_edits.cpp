@@ -135,6 +135,7 @@ bool plan_workload_edit(PlanDraft& draft, const ObjectRef& ref, WorkloadSpec edi
     if (gap->second.cause == Gap::Cause::forbidden) draft.plan.caveats.insert({Caveat::Kind::unseen, {}, {Kind::hpa}});
     draft.plan.assumptions.insert("no HPA sizes it");
   }
+  if (in_file && is_resized && hpa_of(world, ref) != nullptr) return false;  // The HPA would undo it.
   const Hpa* hpa = in_file ? nullptr : hpa_of(world, ref);
   if (is_resized && hpa != nullptr) {
     Step step = *resizing(world, ref, *edited.replicas);

@@ -1,4 +1,5 @@
 #include "explain/admission/limit_ranges.h"
+#include "explain/admission/pod_security.h"
 #include "explain/scheduler/attempt.h"
 #include "explain/scheduler/reasons.h"
 #include "explain/simulation/simulated_cluster.h"
@@ -34,6 +35,10 @@ std::optional<Refusal> SimulatedCluster::refusal_of(const Admitted& admitted, co
   const auto [entry, is_new] = recorded_refusals_.try_emplace(maker);
   if (is_new) entry->second = standing_refusal(world(), syncing_->controller->ref(), maker);
   const std::optional<Refusal>& recorded = entry->second;
+  const auto subject = scenario_.subjects.find(syncing_->controller->ref());
+  const bool is_rewritten = subject != scenario_.subjects.end() && subject->second.new_template;
+  if (recorded && recorded->cause == Refusal::Cause::pod_security && is_rewritten && can_judge_security(world(), pod))
+    return std::nullopt;
   const bool is_over =
       !recorded || lifted_.contains(recorded->cause) || is_ours_to_judge(world(), *recorded, pod.meta.ns);
   return is_over ? std::nullopt : recorded;

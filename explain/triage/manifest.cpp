@@ -1,60 +1,14 @@
-#include "explain/model/display.h"
+#include "explain/admission/pod_security.h"
 #include "explain/model/text.h"
 #include "explain/triage/advice.h"
-#include "explain/triage/context.h"
+#include "explain/triage/apply_order.h"
+#include "explain/triage/applying.h"
 #include "explain/workloads/claims.h"
 #include "explain/workloads/owners/ownership.h"
 
 // Would the objects of a file run?
 namespace why {
 namespace {
-
-// Classes, budgets, volumes and the like take part as they are written. Claims come last, since they bind.
-void add_supporting_objects(TriageContext& context, const Cluster& manifest) {
-  WhatIf& world = context.world;
-  manifest.for_each_table([&]<class T>(const Table<T>& table) {
-    for (const T* object : table.sorted) {
-      context.in_file.insert(ref_to(*object));
-      if constexpr (std::is_same_v<T, Node>) {
-        world.put_node(*object);
-      } else if constexpr (!std::is_base_of_v<Workload, T> && !std::is_same_v<T, Pod> &&
-                           !std::is_same_v<T, VolumeClaim>) {
-        const bool has_state = T::kind == Kind::volume || T::kind == Kind::resource_claim;
-        if (!has_state || world.find<T>(object->meta.ns, object->meta.name) == nullptr) world.put(*object);
-      }
-    }
-  });
-  for (const VolumeClaim* claim : manifest.all<VolumeClaim>()) {
-    if (world.find<VolumeClaim>(claim->meta.ns, claim->meta.name) != nullptr) continue;
-    if (world.knows(Kind::storage_class)) submit_claim(world, context.scheduler.behaviours(), *claim);
-  }
-}
-
-Scenario applying_workload(const TriageContext& context, const ObjectRef& ref, Workload written) {
-  const Workload* stored = context.world.workload(ref);
-  if (context.question.replicas)
-    (ref.kind == Kind::job ? written.spec.parallelism : written.spec.replicas) = context.question.replicas;
-  Update update{.new_template = true, .may_mend_release = true};
-  written.status = {};
-  if (stored != nullptr) {
-    if (!written.spec.replicas) written.spec.replicas = stored->spec.replicas;
-    written.meta.uid = stored->meta.uid;
-    written.status = stored->status;
-    update.rescaled = written.replicas() != stored->replicas();
-  }
-  Scenario scenario = workload_scenario(context, ref, update);
-  scenario.world.put_workload(ref.kind, written);
-  return scenario;
-}
-
-Scenario applying_pod(const TriageContext& context, const Pod& written) {
-  Scenario scenario{.world = context.world, .written_pods = {{written.meta, written.spec, {.phase = "Pending"}}}};
-  if (const Pod* stored = scenario.world.pod(written.meta.ns, written.meta.name)) scenario.world.remove_pod(*stored);
-  Pod& pod = scenario.written_pods[0];
-  pod.meta.owners = {};
-  pod.meta.deleted = {};
-  return scenario;
-}
 
 void triage_written_pod(TriageContext& context, Scenario scenario, const Forecast& outlook) {
   Report& report = context.report;
@@ -90,71 +44,188 @@ void triage_written_pod(TriageContext& context, Scenario scenario, const Forecas
   add_advice(entry, entry.remedies);
 }
 
-// A template is read only in part, so one that looks unchanged may not be.
-void warn_of_templates(TriageContext& context, const Cluster& manifest) {
-  std::vector<Warning>& warnings = context.report.warnings;
-  std::vector<std::string> unchanged;
-  const auto has_same_image = [](const Container* left, const Container* right) { return left->image == right->image; };
-  manifest.for_each_table([&]<class T>(const Table<T>& table) {
-    if constexpr (std::is_base_of_v<Workload, T>) {
-      for (const T* written : table.sorted) {
-        const ObjectRef ref = ref_to(*written);
-        const PodSpec& spec = written->spec.pod_template.spec;
-        const Workload* stored = context.world.workload(ref);
-        if (stored != nullptr &&
-            std::ranges::equal(all_containers(spec), all_containers(stored->spec.pod_template.spec), has_same_image)) {
-          unchanged.push_back(ref.str());
-        }
-        if (const std::string slip = show_memory_slip(spec); !slip.empty()) {
-          warnings.push_back({"memory-unit", fmt::format("in {}, {}", ref.str(), slip)});
-        }
+// A pod or a workload that the file has, or changes.
+struct AppliedObject {
+  ObjectRef ref;
+  const Workload* workload = nullptr;
+  const Pod* pod = nullptr;
+
+  const Metadata& meta() const { return pod != nullptr ? pod->meta : workload->meta; }
+};
+
+// The objects share the cluster's room and may depend on one another, so each is judged on top of those that can run.
+class ManifestJudge {
+ public:
+  ManifestJudge(TriageContext& context, const Cluster& manifest)
+      : context_(context), manifest_(manifest), order_(manifest, context.world.cluster()) {}
+
+  void judge_all() {
+    add_namespaces();
+    collect_objects();
+    for (const ApplyStage stage : {ApplyStage::pre_hooks, ApplyStage::release, ApplyStage::post_hooks}) {
+      add_supporting_objects(stage);
+      if (stage == ApplyStage::release) collect_affected_workloads();
+      judge_stage(stage);
+    }
+    judge_stage(ApplyStage::later);
+    std::vector<std::string> skipped;
+    for (const AppliedObject& hook : objects_[ApplyStage::never]) skipped.push_back(hook.ref.str());
+    if (skipped.empty()) return;
+    context_.report.warnings.push_back(
+        {"hook-skipped",
+         fmt::format("Helm hooks that this install or upgrade does not run are left out: {}", some_of(skipped))});
+  }
+
+ private:
+  // Applying a namespace keeps the labels that others gave it, and with them its sidecars and its Pod Security.
+  void add_namespaces() {
+    for (const Namespace* written : manifest_.all<Namespace>()) {
+      const auto* stored = context_.world.find<Namespace>({}, written->meta.name);
+      Namespace merged = stored != nullptr ? *stored : *written;
+      for (const auto& [key, value] : written->meta.labels) merged.meta.labels.edit()[key] = value;
+      for (const auto& [key, value] : written->meta.annotations) merged.meta.annotations.edit()[key] = value;
+      context_.world.put(std::move(merged));
+    }
+  }
+
+  void collect_objects() {
+    manifest_.for_each_table([&]<class T>(const Table<T>& table) {
+      for (const T* object : table.sorted) {
+        context_.in_file.insert(ref_to(*object));
+        if constexpr (std::is_base_of_v<Workload, T>) collect({ref_to(*object), object});
+        if constexpr (std::is_same_v<T, Pod>) collect({ref_to(*object), nullptr, object});
+      }
+    });
+    for (auto& entry : objects_) {
+      std::stable_sort(entry.second.begin(), entry.second.end(), [](const auto& left, const auto& right) {
+        return ApplyOrder::precedes(left.meta(), right.meta());
+      });
+    }
+  }
+
+  void collect(const AppliedObject& object) {
+    if (object.workload != nullptr && object.workload->spec.workload_ref) {
+      const WorkloadReference& lender = *object.workload->spec.workload_ref;
+      if (lender.kind != "Deployment" || (manifest_.find<Deployment>(object.ref.ns, lender.name) == nullptr &&
+                                          context_.world.find<Deployment>(object.ref.ns, lender.name) == nullptr)) {
+        context_.report.is_incomplete = true;
+        return context_.report.warnings.push_back(
+            {"not-judged", fmt::format("{} borrows its template from {} {}, which was not found", object.ref.str(),
+                                       lender.kind, lender.name)});
       }
     }
-  });
-  if (unchanged.empty()) return;
-  warnings.push_back(
-      {"rollout-assumed", fmt::format("the file keeps the images of {}; a rollout is assumed, though none "
-                                      "starts unless something in the template differs",
-                                      some_of(unchanged))});
-}
+    objects_[order_.stage_of(object.meta(), object.ref.kind)].push_back(object);
+  }
+
+  // Workloads that are not in the file, yet that one of its HPAs resizes or one of its Deployments lends a template to.
+  void collect_affected_workloads() {
+    const WhatIf& world = context_.world;
+    std::set<ObjectRef> affected;
+    for (const Hpa* hpa : manifest_.all<Hpa>()) {
+      const ObjectRef ref{kind_named(hpa->spec.target.kind).value_or(Kind::pod), hpa->meta.ns, hpa->spec.target.name};
+      const Workload* target = world.workload(ref);
+      if (target != nullptr && size_when_applied(context_, ref, *target).value_or(1) != target->replicas())
+        affected.insert(ref);
+    }
+    for (const Rollout* rollout : world.cluster().all<Rollout>()) {
+      if (template_change(context_, ref_to(*rollout), *rollout) != TemplateChange::none)
+        affected.insert(ref_to(*rollout));
+    }
+    for (const ObjectRef& ref : affected) {
+      if (!context_.in_file.contains(ref)) objects_[ApplyStage::release].push_back({ref, world.workload(ref)});
+    }
+  }
+
+  // Classes, budgets, volumes and the like take part as they are written. Claims come last, since they bind.
+  void add_supporting_objects(ApplyStage stage) {
+    WhatIf& world = context_.world;
+    manifest_.for_each_table([&]<class T>(const Table<T>& table) {
+      for (const T* object : table.sorted) {
+        if (order_.stage_of(object->meta, T::kind) != stage) continue;
+        if constexpr (std::is_same_v<T, Node>) {
+          world.put_node(*object);
+        } else if constexpr (!std::is_base_of_v<Workload, T> && !std::is_same_v<T, Pod> &&
+                             !std::is_same_v<T, VolumeClaim> && !std::is_same_v<T, Namespace>) {
+          const bool has_state = T::kind == Kind::volume || T::kind == Kind::resource_claim;
+          if (!has_state || world.find<T>(object->meta.ns, object->meta.name) == nullptr) world.put(*object);
+        }
+      }
+    });
+    for (const VolumeClaim* claim : manifest_.all<VolumeClaim>()) {
+      const bool is_due = order_.stage_of(claim->meta, Kind::volume_claim) == stage &&
+                          world.find<VolumeClaim>(claim->meta.ns, claim->meta.name) == nullptr;
+      if (is_due && world.knows(Kind::storage_class)) submit_claim(world, context_.scheduler.behaviours(), *claim);
+    }
+  }
+
+  void judge_stage(ApplyStage stage) {
+    std::vector<AppliedObject>& pending = objects_[stage];
+    for (const AppliedObject& object : pending) {
+      if (object.pod != nullptr) warn_of_pod(context_, object.ref, *object.pod, true);
+      if (object.pod == nullptr) warn_of_workload(context_, object.ref, *object.workload);
+    }
+    while (std::erase_if(pending, [&](const AppliedObject& object) { return runs(object); }) > 0) continue;
+    // Later stages may want a search too.
+    context_.searches_left = pending.size();
+    for (const auto& [other, objects] : objects_) {
+      if (other > stage && other != ApplyStage::never && !objects.empty()) ++context_.searches_left;
+    }
+    for (const AppliedObject& object : pending) {
+      const Scenario scenario = scenario_of(object);
+      judge(object, scenario, forecast(context_.scheduler, scenario));
+    }
+  }
+
+  // If the object runs, reports it and keeps its pods, unless they are of the kind that ends.
+  bool runs(const AppliedObject& object) {
+    const Scenario scenario = scenario_of(object);
+    const Forecast outlook = forecast(context_.scheduler, scenario, Orders::until_failure);
+    if (!outlook.reached) return false;
+    judge(object, scenario, outlook);
+    WhatIf& world = context_.world = outlook.end;
+    const ObjectRef& ref = object.ref;
+    if (ref.kind == Kind::cron_job || (ref.kind == Kind::job && scenario.subjects.at(ref).new_template))
+      end_jobs(world, ref);
+    if (const Pod* hook = object.pod != nullptr && is_helm_hook(object.meta()) ? world.pod(ref.ns, ref.name) : nullptr)
+      world.remove_pod(*hook);
+    return true;
+  }
+
+  Scenario scenario_of(const AppliedObject& object) const {
+    return object.pod != nullptr ? applying_pod(context_, *object.pod)
+                                 : applying_workload(context_, object.ref, *object.workload);
+  }
+
+  // An unread namespace may enforce any level of Pod Security.
+  bool may_be_refused_unseen(const AppliedObject& object) const {
+    const PodSpec& spec = object.pod != nullptr ? object.pod->spec : object.workload->spec.pod_template.spec;
+    return context_.world.find<Namespace>({}, object.ref.ns) == nullptr && !context_.world.knows(Kind::namespace_) &&
+           !security_violations(spec, SecurityLevel::baseline, context_.report.release.minor).empty();
+  }
+
+  void judge(const AppliedObject& object, const Scenario& scenario, Forecast outlook) {
+    if (outlook.reached && !outlook.is_idle && may_be_refused_unseen(object))
+      outlook.doubts.insert({Kind::namespace_, {}});
+    if (object.pod != nullptr) return triage_written_pod(context_, scenario, outlook);
+    WorkloadReport entry = judge_workload(context_, scenario, std::move(outlook));
+    find_workload_fixes(context_, scenario, entry);
+    context_.report.workloads.push_back(std::move(entry));
+  }
+
+  TriageContext& context_;
+  const Cluster& manifest_;
+  ApplyOrder order_;
+  std::map<ApplyStage, std::vector<AppliedObject>> objects_;
+};
 
 }  // namespace
 
 void triage_manifest(TriageContext& context, const Cluster& manifest) {
-  warn_of_templates(context, manifest);
-  add_supporting_objects(context, manifest);
-  std::vector<std::function<Scenario()>> pending;
-  manifest.for_each_table([&]<class T>(const Table<T>& table) {
-    for (const T* object : table.sorted) {
-      if constexpr (std::is_base_of_v<Workload, T>) {
-        pending.emplace_back([&context, object] { return applying_workload(context, ref_to(*object), *object); });
-      } else if constexpr (std::is_same_v<T, Pod>) {
-        pending.emplace_back([&context, object] { return applying_pod(context, *object); });
-      }
-    }
-  });
-
-  // They share the cluster's room and may depend on one another, so each is judged on top of those that can run.
-  const auto judge = [&](const Scenario& scenario, const Forecast& outlook) {
-    if (!scenario.workload) return triage_written_pod(context, scenario, outlook);
-    WorkloadReport entry = judge_workload(context, scenario, outlook);
-    find_workload_fixes(context, scenario, entry);
-    context.report.workloads.push_back(std::move(entry));
-  };
-  const auto runs = [&](const std::function<Scenario()>& make) {
-    const Scenario scenario = make();
-    const Forecast outlook = forecast(context.scheduler, scenario, Orders::until_failure);
-    if (!outlook.reached) return false;
-    judge(scenario, outlook);
-    context.world = outlook.end;
-    return true;
-  };
-  while (std::erase_if(pending, runs) > 0) continue;
-  context.searches_left = pending.size();
-  for (const auto& make : pending) {
-    const Scenario scenario = make();
-    judge(scenario, forecast(context.scheduler, scenario));
+  for (const std::string& name : context.question.unjudged) {
+    context.report.is_incomplete = true;
+    context.report.warnings.push_back({"not-judged", fmt::format("{} may make pods, and cannot be judged", name)});
   }
+  ManifestJudge(context, manifest).judge_all();
 }
 
 }  // namespace why

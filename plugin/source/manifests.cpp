@@ -150,6 +150,7 @@ class ManifestReader {
   void note_place(Kind kind, Metadata& meta) {
     const std::size_t earlier = paths_[kind].size();
     paths_[kind].push_back(path_);
+    meta.resource_version = ++objects_read_;  // As the server would number them, so it tells the order of applying.
     if (meta.name == meta.generate_name && first_paths_.contains({kind, meta.ns, meta.name}))
       meta.name = fmt::format("{}{}", meta.name, earlier + 1);  // The server would name each apart.
     const auto [first, is_new] = first_paths_.try_emplace({kind, meta.ns, meta.name}, path_);
@@ -169,6 +170,7 @@ class ManifestReader {
 
   FileLoader loader_;
   Manifests read_;
+  std::uint64_t objects_read_ = 0;
   std::string path_;                                // Of the file being read.
   std::map<Kind, std::vector<std::string>> paths_;  // Of each object, in the order read.
   std::map<ObjectRef, std::string> first_paths_;

@@ -1,0 +1,133 @@
+#include "explain/triage/applying.h"
+
+#include "explain/triage/apply_order.h"
+#include "explain/workloads/owners/ownership.h"
+
+namespace why {
+namespace {
+
+const Workload* workload_in(const Cluster& cluster, const ObjectRef& ref) {
+  const Workload* found = nullptr;
+  cluster.for_each_table([&]<class T>(const Table<T>& table) {
+    if constexpr (std::is_base_of_v<Workload, T>) {
+      if (T::kind == ref.kind) found = table.find(ref.ns, ref.name);
+    }
+  });
+  return found;
+}
+
+// The Deployment of the file whose template a Rollout borrows; null if there is none.
+const Deployment* lender_in_file(const TriageContext& context, const Workload& rollout) {
+  if (!rollout.spec.workload_ref || !context.question.manifest) return nullptr;
+  return context.question.manifest->find<Deployment>(rollout.meta.ns, rollout.spec.workload_ref->name);
+}
+
+// Pods are still matched to the stored template, but any new one is admitted with the file's security settings.
+void keep_stored_template(WhatIf& world, const ObjectRef& ref, const Workload& stored, PodTemplate& written) {
+  const Shared<PodSecurity> security = written.spec.security;
+  written = stored.spec.pod_template;
+  written.spec.security = security;
+  if (const ReplicaSet* current = rolls_replica_sets(ref) ? current_replica_set(world, ref) : nullptr) {
+    ReplicaSet set = *current;
+    set.spec.pod_template.spec.security = security;
+    world.put(std::move(set));
+  }
+}
+
+void lend_template(WhatIf& world, const Deployment& written) {
+  const auto* stored = world.find<Deployment>(written.meta.ns, written.meta.name);
+  Deployment lender = stored != nullptr ? *stored : written;
+  lender.spec.pod_template = written.spec.pod_template;
+  world.put(std::move(lender));
+}
+
+// OnDelete puts off the new template's troubles until a pod goes. If there are any, they are the answer.
+Scenario with_deferred_trouble(const TriageContext& context, Scenario scenario, const ObjectRef& ref) {
+  Scenario rolled = scenario;
+  Workload workload = *rolled.world.workload(ref);
+  workload.spec.update_strategy = {.type = "RollingUpdate"};
+  rolled.world.put_workload(ref.kind, workload);
+  const Forecast outlook = forecast(context.scheduler, rolled, Orders::until_failure);
+  return outlook.reached && outlook.doubts.empty() ? std::move(scenario) : std::move(rolled);
+}
+
+}  // namespace
+
+TemplateChange template_change(const TriageContext& context, const ObjectRef& ref, const Workload& written) {
+  const Workload* stored = workload_in(context.world.cluster(), ref);
+  if (stored == nullptr) return TemplateChange::created;
+  if (written.spec.workload_ref != stored->spec.workload_ref) return TemplateChange::changed;
+  if (written.spec.workload_ref) {
+    const Deployment* lender = lender_in_file(context, written);
+    return lender != nullptr ? template_change(context, ref_to(*lender), *lender) : TemplateChange::none;
+  }
+  if (&written == stored) return TemplateChange::none;
+  const Symbol before = stored->spec.pod_template.digest;
+  const Symbol after = written.spec.pod_template.digest;
+  if (before.empty() || after.empty()) return TemplateChange::unknown;
+  return before == after ? TemplateChange::none : TemplateChange::changed;
+}
+
+std::optional<std::int32_t> size_when_applied(const TriageContext& context, const ObjectRef& ref,
+                                              const Workload& written) {
+  if (context.question.replicas && context.in_file.contains(ref)) return context.question.replicas;
+  const Workload* stored = workload_in(context.world.cluster(), ref);
+  const std::optional<std::int32_t> stated =
+      written.spec.replicas || stored == nullptr ? written.spec.replicas : stored->spec.replicas;
+  const Hpa* hpa = hpa_of(context.world, ref);
+  if (hpa == nullptr || stated == 0) return stated;  // An HPA leaves a workload of no replicas alone.
+  // The load that the stored size answers does not go away because the file names a smaller one.
+  const int wanted = std::max(stated.value_or(1), stored != nullptr ? stored->replicas() : 0);
+  return std::max(std::min(wanted, hpa->spec.max_replicas), hpa->minimum());
+}
+
+Scenario applying_workload(const TriageContext& context, const ObjectRef& ref, Workload written) {
+  const Workload* stored = context.world.workload(ref);
+  const bool is_batch = ref.kind == Kind::job || ref.kind == Kind::cron_job;
+  const bool runs_again = ref.kind == Kind::job && is_helm_hook(written.meta);
+  // What the file only sizes, or lends a template to, is passed as it is stored.
+  const Workload& compared = context.in_file.contains(ref) || stored == nullptr ? written : *stored;
+  const bool is_new = runs_again || template_change(context, ref, compared) != TemplateChange::none;
+  if (!is_batch) written.spec.replicas = size_when_applied(context, ref, written);
+  if (ref.kind == Kind::job && context.question.replicas) written.spec.parallelism = context.question.replicas;
+
+  Update update{.new_template = is_new, .may_mend_release = is_new};
+  update.rescaled = stored != nullptr && (written.replicas() != stored->replicas() ||
+                                          written.spec.parallelism.value_or(1) != stored->spec.parallelism.value_or(1));
+  Scenario scenario = workload_scenario(context, ref, update);
+  written.status = {};
+  if (stored != nullptr) {
+    // A Job runs anew, and a CronJob is judged by its next Job rather than by one that is under way.
+    const bool starts_afresh =
+        ref.kind == Kind::job ? is_new : ref.kind == Kind::cron_job && (is_new || update.rescaled);
+    if (starts_afresh) end_jobs(scenario.world, ref);
+    if (!starts_afresh) written.status = stored->status;
+    if (!is_new) keep_stored_template(scenario.world, ref, *stored, written.spec.pod_template);
+    written.meta.uid = stored->meta.uid;
+  }
+  if (const Deployment* lender = is_new ? lender_in_file(context, written) : nullptr)
+    lend_template(scenario.world, *lender);
+  scenario.world.put_workload(ref.kind, written);
+  const bool is_deferred = is_new && stored != nullptr && written.spec.update_strategy.type == "OnDelete";
+  return is_deferred ? with_deferred_trouble(context, std::move(scenario), ref) : std::move(scenario);
+}
+
+Scenario applying_pod(const TriageContext& context, const Pod& written) {
+  Scenario scenario{.world = context.world, .written_pods = {{written.meta, written.spec, {.phase = "Pending"}}}};
+  if (const Pod* stored = scenario.world.pod(written.meta.ns, written.meta.name)) scenario.world.remove_pod(*stored);
+  Pod& pod = scenario.written_pods[0];
+  pod.meta.owners = {};
+  pod.meta.deleted = {};
+  return scenario;
+}
+
+void end_jobs(WhatIf& world, const ObjectRef& ref) {
+  for (const Pod* pod : pods_of(world, ref)) world.remove_pod(*pod);
+  for (const ObjectRef& each : ref.kind == Kind::job ? std::vector{ref} : world.children_of(ref)) {
+    Workload job = *world.workload(each);
+    job.status.conditions = {{"Complete", "True"}};
+    world.put_workload(Kind::job, job);
+  }
+}
+
+}  // namespace why
