@@ -68,6 +68,7 @@ class ManifestJudge {
       judge_stage(stage);
     }
     judge_stage(ApplyStage::later);
+    judge_preempted_again();
     std::vector<std::string> skipped;
     for (const AppliedObject& hook : objects_[ApplyStage::never]) skipped.push_back(hook.ref.str());
     if (skipped.empty()) return;
@@ -182,6 +183,9 @@ class ManifestJudge {
     const Forecast outlook = forecast(context_.scheduler, scenario, Orders::until_failure);
     if (!outlook.reached) return false;
     judge(object, scenario, outlook);
+    for (const Displacement& each : outlook.displaced) {
+      if (!each.runs_again()) preempted_.insert(keeper_of(outlook.end, *each.pod).value_or(ref_to(*each.pod)));
+    }
     WhatIf& world = context_.world = outlook.end;
     const ObjectRef& ref = object.ref;
     if (ref.kind == Kind::cron_job || (ref.kind == Kind::job && scenario.subjects.at(ref).new_template))
@@ -189,6 +193,22 @@ class ManifestJudge {
     if (const Pod* hook = object.pod != nullptr && is_helm_hook(object.meta()) ? world.pod(ref.ns, ref.name) : nullptr)
       world.remove_pod(*hook);
     return true;
+  }
+
+  // What was found to run may have lost its place to a later object of a higher priority.
+  void judge_preempted_again() {
+    Report& report = context_.report;
+    for (const ObjectRef& ref : preempted_) {
+      const auto is_outdated = [&](const WorkloadReport& entry) { return entry.ref == ref && entry.stuck == false; };
+      if (std::erase_if(report.workloads, is_outdated) > 0) {
+        triage_workload(context_, workload_scenario(context_, ref));
+      } else if (ref.kind == Kind::pod && context_.in_file.contains(ref)) {
+        report.is_incomplete = true;
+        report.warnings.push_back(
+            {"not-judged",
+             fmt::format("another object of the file may preempt {}, which nothing replaces", ref.str())});
+      }
+    }
   }
 
   Scenario scenario_of(const AppliedObject& object) const {
@@ -216,6 +236,7 @@ class ManifestJudge {
   const Cluster& manifest_;
   ApplyOrder order_;
   std::map<ApplyStage, std::vector<AppliedObject>> objects_;
+  std::set<ObjectRef> preempted_;
 };
 
 }  // namespace

@@ -218,3 +218,10 @@ def test_a_missing_namespace_is_named_unless_the_file_makes_it(gate: Gate) -> No
     web = deployment("web", 1, namespace="shop")
     assert "shop does not exist" in warnings(gate([namespace({})], [web]))["missing-namespace"]
     assert warnings(gate([namespace({})], [named("Namespace", "shop"), web])) == {}
+
+
+def test_what_a_later_object_preempts_does_not_pass(gate: Gate) -> None:
+    urgent = [named("PriorityClass", "high", value=9), deployment("api", 1, pod_spec("3", priorityClassName="high"))]
+    result = gate([], [deployment("web", 1, pod_spec("3")), *urgent])
+    assert {each["name"]: each["stuck"] for each in report_of(result)["workloads"]} == {"web": True, "api": False}
+    assert gate([], [pod("web", pod_spec("3")), *urgent]).returncode == 3
