@@ -2,7 +2,6 @@
 
 #include "explain/simulation/drain.h"
 #include "explain/simulation/script_player.h"
-#include "explain/workloads/claims.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
 
@@ -170,26 +169,9 @@ class Run {
     });
   }
 
-  // The scheduler accepts a volume that is kept for a claim, whatever its access modes; the binder then does not.
-  bool can_all_claims_bind() {
-    const Pod* pod = result().first_placed;
-    return pod == nullptr || std::ranges::all_of(pod->spec.volumes, [&](const Volume& volume) {
-             const auto* claim = world().find<VolumeClaim>(pod->meta.ns, pod->claim_of(volume));
-             const auto* read = world().cluster().find<VolumeClaim>(pod->meta.ns, pod->claim_of(volume));
-             const auto* bound =
-                 claim != nullptr ? world().find<PersistentVolume>({}, claim->spec.volume_name) : nullptr;
-             if (bound == nullptr || (read != nullptr && read->is_bound()) || offers_modes(*bound, *claim)) return true;
-             result().obstacles.emplace_back(RecordedTrouble{
-                 ref_to(*claim), "VolumeMismatch",
-                 fmt::format("the volume {} is kept for it, but lacks its access mode, so it never binds",
-                             bound->meta.name)});
-             return false;
-           });
-  }
-
   void conclude() {
     Forecast& outcome = result();
-    const bool nothing_failed = outcome.obstacles.empty() && cluster_.bare_refusals().empty() && can_all_claims_bind();
+    const bool nothing_failed = outcome.obstacles.empty() && cluster_.bare_refusals().empty();
     outcome.obstacles.insert(outcome.obstacles.end(), cluster_.bare_refusals().begin(), cluster_.bare_refusals().end());
     outcome.drain_finished = drain_ && drain_->has_finished();
     const auto [subjects_reached, all_recovered] = conclude_workloads();

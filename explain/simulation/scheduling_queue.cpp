@@ -96,6 +96,8 @@ void SimulatedCluster::bind(const Pod& pod, const Node& node, const Waiting& ent
     }
     pin_ = {};
   }
+  if (const auto misfit = entry.matters ? misfit_reservation(world(), behaviours(), pod) : std::nullopt)
+    result_.obstacles.emplace_back(*misfit);
   margin_.note_placement(world(), pod, node.meta.name);
   scheduler_.reserve(world(), pod, node);
   Pod bound = pod;

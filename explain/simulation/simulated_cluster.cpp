@@ -93,7 +93,12 @@ void SimulatedCluster::note_edit() {
 void SimulatedCluster::find_back_offs() {
   while (let_controllers_act()) continue;
   for (const ObjectRef& ref : refused_) {
-    for (const Refusal& refusal : participant(ref).refusals) backing_off_.insert(*controller_of(refusal.pod->meta));
+    for (const Refusal& refusal : participant(ref).refusals) {
+      // A Job that is only foretold, such as a CronJob's next, has not tried yet, and no command could name it.
+      const ObjectRef maker = *controller_of(refusal.pod->meta);
+      if (maker.kind != Kind::job || world().cluster().find<Job>(maker.ns, maker.name) != nullptr)
+        backing_off_.insert(maker);
+    }
   }
   asleep_ = backing_off_;
 }

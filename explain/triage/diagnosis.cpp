@@ -83,10 +83,16 @@ void judge_unbound(const TriageContext& context, PodReport& entry) {
       has_profile ? is_untouched(entry)
                   : !is_served(cluster, pod.spec.scheduler_name) && !has_scheduling_event(entry.world, pod);
   const std::optional<AwaitsBinding> awaited = awaited_binding(entry.world, pod);
+  const std::optional<RecordedTrouble> misfit = decision.outcome == Decision::Outcome::fits
+                                                    ? misfit_reservation(entry.world, context.report.behaviours, pod)
+                                                    : std::nullopt;
   entry.stuck = true;
   if (is_held) {
     entry.verdict = Verdict::gated;
     if (const auto held = kueue_hold(entry.world, Kind::pod, pod.meta)) entry.obstacle = *held;
+  } else if (misfit) {
+    entry.verdict = Verdict::fits;
+    entry.obstacle = *misfit;
   } else if (awaited && (decision.outcome == Decision::Outcome::fits || entry.recorded == nullptr)) {
     entry.verdict = Verdict::fits;
     entry.obstacle = *awaited;

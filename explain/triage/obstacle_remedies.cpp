@@ -159,6 +159,9 @@ struct Adviser {
   }
 
   std::optional<Fix> operator()(const RecordedTrouble& e) const {
+    if (e.reason == "VolumeMismatch" && !e.seen.is_set())
+      return advice(
+          fmt::format("add the access mode of {} to that volume, if its storage supports it", e.object.str()));
     return advice(fmt::format("start from what {} records: `kubectl describe` has the rest", e.object.str()));
   }
   std::optional<Fix> operator()(const OverlappingBudgets&) const {

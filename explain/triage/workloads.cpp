@@ -1,3 +1,4 @@
+#include "explain/model/text.h"
 #include "explain/triage/advice.h"
 #include "explain/triage/record.h"
 #include "explain/workloads/health.h"
@@ -71,6 +72,24 @@ bool lacks_only_dead_nodes(const WorkloadReport& entry) {
          });
 }
 
+// A DaemonSet's pod stays on a node that is tainted later, until a rollout deletes it and makes no other.
+void warn_of_abandoned_nodes(Report& report, const WhatIf& world, const WorkloadReport& entry) {
+  if (entry.ref.kind != Kind::daemon_set || !entry.forecast.reached || entry.forecast.is_idle) return;
+  std::set<Symbol> served;
+  for (const Pod* pod : pods_of(entry.forecast.end, entry.ref)) served.insert(pod->spec.node_name);
+  std::set<Symbol> abandoned;
+  for (const Pod* pod : pods_of(world, entry.ref)) {
+    if (pod->is_bound() && pod->is_active() && !served.contains(pod->spec.node_name))
+      abandoned.insert(pod->spec.node_name);
+  }
+  if (abandoned.empty()) return;
+  const std::string others =
+      abandoned.size() > 1 ? fmt::format(" and {}", counted(std::ssize(abandoned) - 1, "other node")) : "";
+  report.warnings.push_back(
+      {"daemon-leaves-node", fmt::format("{} will no longer run on {}{}: a taint or a label now keeps its new pods off",
+                                         entry.ref.str(), *abandoned.begin(), others)});
+}
+
 // The Pending pods of a workload that needs only new nodes are reported too, with what the autoscaler is doing.
 void report_waiting_pods(TriageContext& context, const WhatIf& world, WorkloadReport& entry) {
   Forecast waiting{world};
@@ -97,6 +116,7 @@ WorkloadReport judge_workload(TriageContext& context, const Scenario& scenario, 
   entry.is_hypothetical = update.new_template || update.rescaled || context.in_file.contains(ref);
   entry.hpa = hpa_of(world, ref);
   entry.lacks_only_dead_nodes = lacks_only_dead_nodes(entry);
+  warn_of_abandoned_nodes(report, world, entry);
   const std::size_t earlier = report.pods.size();
   if (!entry.forecast.reached && !entry.lacks_only_dead_nodes)
     entry.pods = report_held_pods(context, world, entry.forecast);

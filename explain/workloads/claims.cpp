@@ -12,6 +12,22 @@ bool offers_modes(const PersistentVolume& volume, const VolumeClaim& claim) {
                              [&](Symbol mode) { return std::ranges::count(volume.spec.access_modes, mode) > 0; });
 }
 
+std::optional<RecordedTrouble> misfit_reservation(const WhatIf& world, const Behaviours& behaviours, const Pod& pod) {
+  for (const Volume& volume : pod.spec.volumes) {
+    const Symbol name = pod.claim_of(volume);
+    const auto* claim = name.empty() ? nullptr : world.find<VolumeClaim>(pod.meta.ns, name);
+    if (claim == nullptr || !claim->spec.volume_name.empty()) continue;
+    for (const PersistentVolume* kept : world.list<PersistentVolume>()) {
+      if (!is_kept_for(*kept, *claim) || !could_bind(*claim, *kept, behaviours) || offers_modes(*kept, *claim))
+        continue;
+      return RecordedTrouble{ref_to(*claim), "VolumeMismatch",
+                             fmt::format("the volume {} is kept for it, but lacks its access mode {}", kept->meta.name,
+                                         fmt::join(claim->spec.access_modes, " or "))};
+    }
+  }
+  return std::nullopt;
+}
+
 const Pod* volume_holder(const WhatIf& world, const Pod& pod) {
   for (const Volume& volume : pod.spec.volumes) {
     const Symbol name = volume.source->claim ? volume.source->claim->claim_name : Symbol();

@@ -2,6 +2,7 @@
 
 #include "explain/model/what_if.h"
 #include "explain/scheduler/release.h"
+#include "explain/workloads/obstacle.h"
 
 // The controllers that make and bind a pod's claims.
 namespace why {
@@ -15,6 +16,9 @@ const Pod* volume_holder(const WhatIf& world, const Pod& pod);
 
 // The binder checks this even of a volume that is kept for the claim; the scheduler does not.
 bool offers_modes(const PersistentVolume& volume, const VolumeClaim& claim);
+
+// Such a volume that lacks the modes of one of this pod's unbound claims. The pod then gets a node, but is never bound.
+std::optional<RecordedTrouble> misfit_reservation(const WhatIf& world, const Behaviours& behaviours, const Pod& pod);
 
 // Frees the devices that a departed pod held alone.
 void release_devices(WhatIf& world, const Pod& pod);

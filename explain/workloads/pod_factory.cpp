@@ -29,13 +29,22 @@ const PodSpec* origin_of(const WhatIf& world, const ObjectRef& workload, const P
   return maker != nullptr && is_current_revision(world, workload, pod) ? &maker->spec.pod_template.spec : nullptr;
 }
 
+// Whether someone has resized the pod or added a toleration, or may have; from 1.33 its generation shows an edit.
+// Its replacement would lack that, unless a VPA or Kueue did it.
+bool was_edited(const Pod& pod) {
+  return pod.meta.generation > 1 && !pod.meta.annotations->contains("vpaUpdates") &&
+         !pod.meta.labels->contains("kueue.x-k8s.io/managed");
+}
+
 }  // namespace
 
 PodFactory::PodFactory(const WhatIf& world, const Behaviours& behaviours, const ObjectRef& workload,
                        const ObjectRef& owner, PodTemplate pod_template)
     : behaviours_(&behaviours), workload_(workload), owner_(owner), template_(std::move(pod_template)) {
   for (const Pod* pod : pods_of(world, workload)) {
-    const auto freshness = [](const Pod& each) { return std::pair(each.meta.created, !each.is_bound()); };
+    const auto freshness = [](const Pod& each) {
+      return std::tuple(!was_edited(each), each.meta.created, !each.is_bound());
+    };
     if (is_simulated(*pod) || (precedent_ != nullptr && freshness(*pod) <= freshness(*precedent_))) continue;
     if (const PodSpec* origin = origin_of(world, workload, *pod)) {
       precedent_ = pod;
@@ -54,7 +63,7 @@ void PodFactory::carry_over_placement(PodSpec& spec) const {
   }
   for (const Toleration& toleration : seen.tolerations) {
     const bool is_default = toleration.seconds == 300 && toleration.effect == names::no_execute;
-    if (!is_default &&
+    if (!is_default && !was_edited(*precedent_) &&
         std::ranges::count(*origin.tolerations, toleration) + std::ranges::count(*spec.tolerations, toleration) == 0) {
       spec.tolerations.edit().push_back(toleration);
     }
@@ -95,7 +104,7 @@ void PodFactory::carry_over_resources(PodSpec& spec) const {
         for (const auto& [name, amount] : seen.resources.*side) {
           const Quantity* stated = (written->resources.*side).find(name);
           const bool is_set_now = (own->resources.*side).contains(name) || own->resources.limits.contains(name);
-          if (stated != nullptr ? stated->millis() != amount.millis() : !is_set_now)
+          if (stated != nullptr ? stated->millis() != amount.millis() && !was_edited(*precedent_) : !is_set_now)
             (own->resources.*side)[name] = amount;
         }
       }

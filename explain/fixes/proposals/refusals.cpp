@@ -20,18 +20,23 @@ ObjectRef target_of(const Deadlock& deadlock, const Refusal& refusal) {
 
 void propose_raising_quota(const Deadlock& deadlock, const Refusal& refusal, Proposals& out) {
   const Quota quota = *deadlock.world.find<Quota>(refusal.by.ns, refusal.by.name);
-  const auto course = deadlock.forecast.courses.find(target_of(deadlock, refusal));
+  const ObjectRef target = target_of(deadlock, refusal);
+  const auto course = deadlock.forecast.courses.find(target);
   const Progress finish = course != deadlock.forecast.courses.end() ? course->second.finish : Progress{1};
   const int missing = std::min(finish.desired, 100'000) - finish.bound - finish.waiting;
+  // What the quota has free now stays free if a CronJob's next run may need it.
+  const bool keeps_slack = std::ranges::any_of(deadlock.world.list<CronJob>(quota.meta.ns), [&](const CronJob* other) {
+    return !other->spec.suspend && ref_to(*other) != parent_of(deadlock.world, target).value_or(target);
+  });
   out.push_back(tunable(
       std::min(finish.desired, 100'000) + 1,
-      [quota, wanted = refusal.wanted, lacking = refusal.lacking](int degree) {
+      [quota, keeps_slack, wanted = refusal.wanted, lacking = refusal.lacking](int degree) {
         Quota raised = quota;
         std::vector<std::string> limits;
         for (auto& [name, limit] : quota.spec.hard) {
           // A limit that the first pod is within may be in the way of a later one.
           Quantity needed = quota.status.used.get(name) + wanted.get(name);
-          if (lacking.contains(name)) needed = limit + lacking.get(name);
+          if (lacking.contains(name)) needed = limit + (keeps_slack ? wanted : lacking).get(name);
           for (int i = 0; i < degree; ++i) needed += wanted.get(name);
           if (needed <= limit || wanted.get(name).is_zero()) continue;
           raised.spec.hard[name] = needed;
