@@ -31,21 +31,38 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Makes the library `name` of `sources`. Those that match `cold` do little of a run's work, and build much sooner when
+# optimised for size.
+function(add_part name sources cold)
+  set(cold_sources ${sources})
+  list(FILTER cold_sources INCLUDE REGEX "${cold}")
+  list(FILTER sources EXCLUDE REGEX "${cold}")
+  add_library(${name}_cold OBJECT ${cold_sources})
+  add_library(${name} STATIC ${sources})
+  target_compile_options(${name}_cold PRIVATE $<$<CONFIG:Release>:-Os>)
+  unite_by_directory(${name}_cold)
+  unite_by_directory(${name})
+  target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_cold>)
+endfunction()
 
 file(GLOB_RECURSE explain_sources CONFIGURE_DEPENDS explain/*.cpp)
-add_library(explain STATIC ${explain_sources})
-target_include_directories(explain PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(explain PUBLIC ${fmt_target} PRIVATE yaml PRIVATE regex)
-unite_by_directory(explain)
+add_part(explain "${explain_sources}" "/explain/(admission|autoscalers|cel|fixes|triage|workloads/owners)/")
+foreach(part explain explain_cold)
+  target_include_directories(${part} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${part} PUBLIC ${fmt_target} PRIVATE yaml PRIVATE regex)
+endforeach()
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp)
 list(FILTER plugin_sources EXCLUDE REGEX "/plugin/main\\.cpp$")
-add_library(plugin STATIC ${plugin_sources})
-target_include_directories(plugin SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
-target_compile_definitions(plugin PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
-target_link_libraries(plugin PUBLIC explain
-                      PRIVATE CLI11::CLI11 CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml)
-unite_by_directory(plugin)
+add_part(plugin "${plugin_sources}" "/plugin/(cli|render|source)/")
+foreach(part plugin plugin_cold)
+  target_include_directories(${part} SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR})
+  target_compile_definitions(${part} PRIVATE WHY_PENDING_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${part} PUBLIC explain
+                        PRIVATE CLI11::CLI11 CURL::libcurl ZLIB::ZLIB nlohmann_json::nlohmann_json yaml)
+endforeach()
 # CLI11 is slow to compile and seldom changes.
 set_source_files_properties(plugin/cli/flag_parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

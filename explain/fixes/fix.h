@@ -23,15 +23,15 @@ struct Fix {
   Risk risk = Risk::low;
   bool is_unwise = false;  // A reviewer would refuse it, so only `-o wide` and JSON have it.
   Goal goal = Goal::pod_scheduled;
-  Script script;
+  Shared<Script> script;            // Shared, as thousands of entries may have one fix.
   std::vector<std::string> manual;  // What a person must do besides.
   Caveats caveats;
   std::vector<std::string> assumptions;  // What even a proven fix takes for granted.
   std::optional<int> fewest_ready;
-  std::vector<Node> new_nodes;
-  std::vector<Symbol> unlocks;
+  Shared<std::vector<Node>> new_nodes;
+  Shared<std::vector<Symbol>> unlocks;
 
-  bool proven() const { return is_proven(script, caveats); }
+  bool proven() const { return is_proven(*script, caveats); }
   bool is_advice() const { return kinds[0] == "advice"; }
 };
 

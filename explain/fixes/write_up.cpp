@@ -141,8 +141,9 @@ Fix write_up(const SearchRequest& request, const Trial& trial) {
   }
   if (orders.size() > 1) orders.back().insert(0, "and ");
   fix.summary = fmt::format("{}", fmt::join(orders, ", "));
-  fix.effect = effect_of(request, fix.script, outcome, fix.unlocks.size());
-  for (const Node* node : outcome.new_nodes) fix.new_nodes.push_back(*node);
+  fix.effect = effect_of(request, *fix.script, outcome, fix.unlocks.size());
+  std::vector<Node>& new_nodes = fix.new_nodes.edit();
+  for (const Node* node : outcome.new_nodes) new_nodes.push_back(*node);
 
   note_harm(request, outcome, fix);
   if (outcome.rivals_placed > 0)

@@ -1,32 +1,41 @@
 #include "explain/model/cluster.h"
 
+#include <numeric>
+
 #include "explain/model/defaults.h"
 
 namespace why {
 namespace {
 
-template <class T>
-void sort_table(Table<T>& table) {
-  table.sorted.clear();
-  table.sorted.reserve(table.objects.size());
-  for (const T& object : table.objects) table.sorted.push_back(&object);
-  const auto out_of_order = [](const T* left, const T* right) { return !ByName{}(left, right); };
-  if (std::adjacent_find(table.sorted.begin(), table.sorted.end(), out_of_order) == table.sorted.end()) return;
-
-  std::stable_sort(table.sorted.begin(), table.sorted.end(), ByName{});
-  std::vector<const T*> unique;
-  unique.reserve(table.sorted.size());
-  const auto age = [](const T* object) {
-    return std::tuple(object->meta.created, object->meta.generation, object->meta.resource_version);
+// Of each name the newest, by name. It serves every kind, so that sorting is compiled once.
+std::vector<std::size_t> positions_by_name(const std::vector<const Metadata*>& all) {
+  const auto is_before = [&](std::size_t left, std::size_t right) {
+    return all[left]->ns != all[right]->ns ? all[left]->ns < all[right]->ns : all[left]->name < all[right]->name;
   };
-  for (const T* object : table.sorted) {
-    if (unique.empty() || ByName{}(unique.back(), object)) {
-      unique.push_back(object);
-    } else if (age(object) >= age(unique.back())) {
-      unique.back() = object;
+  std::vector<std::size_t> order(all.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::is_sorted(order.begin(), order.end(), is_before)) std::stable_sort(order.begin(), order.end(), is_before);
+  const auto age = [&](std::size_t each) {
+    return std::tuple(all[each]->created, all[each]->generation, all[each]->resource_version);
+  };
+  std::vector<std::size_t> unique;
+  for (const std::size_t each : order) {
+    if (unique.empty() || is_before(unique.back(), each)) {
+      unique.push_back(each);
+    } else if (age(each) >= age(unique.back())) {
+      unique.back() = each;
     }
   }
-  table.sorted = std::move(unique);
+  return unique;
+}
+
+template <class T>
+void sort_table(Table<T>& table) {
+  std::vector<const Metadata*> all;
+  for (const T& object : table.objects) all.push_back(&object.meta);
+  const std::vector<std::size_t> positions = positions_by_name(all);
+  table.sorted.resize(positions.size());
+  for (std::size_t i = 0; i < positions.size(); ++i) table.sorted[i] = &table.objects[positions[i]];
 }
 
 template <class T>
@@ -41,18 +50,19 @@ bool update_table(Table<T>& table, std::deque<T>& changed, const std::set<Object
   const bool has_losses = first_gone != gone.end() && first_gone->kind == T::kind;
   if (changed.empty() && !has_losses) return false;
 
-  std::map<ObjectRef, T*> latest;
+  std::map<ObjectRef, void*> latest;
   for (T& object : changed) {
     complete(object);
     latest[ref_to(object)] = &object;
   }
-  std::set<const T*> dropped;
+  std::set<const void*> dropped;
   for (auto ref = first_gone; ref != gone.end() && ref->kind == T::kind; ++ref) {
     latest.erase(*ref);
     if (const T* old = table.find(ref->ns, ref->name)) dropped.insert(old);
   }
   std::vector<T*> added;
-  for (const auto& [ref, object] : latest) {
+  for (const auto& [ref, untyped] : latest) {
+    T* object = static_cast<T*>(untyped);
     const T* old = table.find(ref.ns, ref.name);
     if (old != nullptr && *old == *object) continue;
     if (old != nullptr) dropped.insert(old);

@@ -159,7 +159,7 @@ void SimulatedCluster::start(const Pod& pod) {
 }
 
 void SimulatedCluster::count_ready(const Pod& pod, int delta) {
-  wake(pod);
+  make_keeper_due(pod);
   Participant* keeper = participant_of(pod);
   if (keeper == nullptr || !pod.is_ready() || is_on_dead_node(world(), pod)) return;
   keeper->ready += delta;
@@ -233,7 +233,7 @@ void SimulatedCluster::remove(const Pod& pod) {
   // A pod that was on its way out before is no reason for its controller to join in, unless it waits for that.
   const bool was_leaving = world().cluster().find<Pod>(pod.meta.ns, pod.meta.name) == &pod && pod.meta.terminating();
   const std::optional<ObjectRef> keeper = was_leaving ? keeper_of(world(), pod) : std::nullopt;
-  if (!was_leaving || is_replaced_in_place(pod) || (keeper && participants_.contains(*keeper))) wake(pod);
+  if (!was_leaving || is_replaced_in_place(pod) || (keeper && participants_.contains(*keeper))) make_keeper_due(pod);
   if (pod.is_bound()) note_unnoticed_departure(pod);
   world().remove_pod(pod);
   quotas_.record(world(), pod, -1);

@@ -24,7 +24,7 @@ class Player {
       cluster.note_edit();
     };
     action.is_relayed ? cluster_.relay(deed) : deed();
-    // The patch can wake the scheduler before its cache of claims has it.
+    // The patch can reach the scheduler before its cache of claims has it.
     const bool may_be_missed = action.object.kind == Kind::volume_claim && action.way == PatchWay::in_place;
     if (may_be_missed && !cluster_.order().retries_eagerly) cluster_.put_to_sleep(action.object);
     return true;

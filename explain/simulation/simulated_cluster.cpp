@@ -74,7 +74,7 @@ void SimulatedCluster::make_due(Participant& participant) {
 }
 
 // Any change to a pod has its controller look again, back-off or not.
-void SimulatedCluster::wake(const Pod& pod) {
+void SimulatedCluster::make_keeper_due(const Pod& pod) {
   Participant* keeper = participant_of(pod);
   if (keeper == nullptr) return;
   if (!asleep_.empty()) asleep_.erase(*controller_of(pod.meta));

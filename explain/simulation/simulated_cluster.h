@@ -102,7 +102,7 @@ class SimulatedCluster final : public ControlPlane {
   bool is_out_of_work() const { return result_.work > most_work_; }
 
  private:
-  void wake(const Pod& pod);
+  void make_keeper_due(const Pod& pod);
   void make_due(Participant& participant);
   bool sync(Participant& participant);
 

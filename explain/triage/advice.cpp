@@ -141,9 +141,9 @@ Fix fargate_remedy(const PodReport& entry) {
           .caveats = {{Caveat::Kind::not_simulated, "a profile selects it by then"}}};
   const Symbol annotation = "eks.amazonaws.com/compute-type";
   if (workload && entry.world.workload(*workload)->spec.pod_template.meta.annotations->get(annotation) == "ec2")
-    fix.script.emplace_back(
+    fix.script.edit().emplace_back(
         PatchObject{*workload, {{"remove", {"spec", "template", "metadata", "annotations", annotation.str()}, ""}}});
-  if (workload) fix.script.emplace_back(Restart{*workload});
+  if (workload) fix.script.edit().emplace_back(Restart{*workload});
   return fix;
 }
 

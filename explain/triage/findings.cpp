@@ -166,7 +166,9 @@ class Finder {
   }
 
   void blame_the_checks(const Sufferer& each) {
-    const std::size_t cause = each.pod ? cause_of(report_.pods[*each.pod]) : 0;
+    if (!each.pod) return;
+    if (!causes_.contains(*each.pod)) causes_[*each.pod] = cause_of(report_.pods[*each.pod]);
+    const std::size_t cause = causes_[*each.pod];
     if (cause == 0) return;
     const auto known = kinds_of_cause_.find(cause);
     if (known != kinds_of_cause_.end()) return void(note(known->second.first, known->second.second, each, cause));
@@ -184,6 +186,7 @@ class Finder {
 
   Report& report_;
   const WhatIf& world_;
+  std::map<std::size_t, std::size_t> causes_;  // By position in Report::pods.
   std::map<Symbol, std::pair<FindingKind, Symbol>> ailing_;
   std::map<std::size_t, std::pair<FindingKind, Symbol>> kinds_of_cause_;
   std::map<std::pair<FindingKind, std::size_t>, std::pair<Finding, std::set<int>>> found_;

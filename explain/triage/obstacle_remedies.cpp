@@ -18,7 +18,7 @@ Fix unsimulated(std::string kind, std::string order, std::string tradeoff, Risk 
           .summary = std::move(order),
           .tradeoff = std::move(tradeoff),
           .risk = risk,
-          .script = {std::move(action)},
+          .script = Script{std::move(action)},
           .caveats = {{Caveat::Kind::not_simulated, assumption}}};
 }
 
@@ -114,7 +114,7 @@ struct Adviser {
     if (e.backoff_limit && !world.workload(e.job)->spec.backoff_limit_per_index) {
       Fix fix = advice(fmt::format("wait for {} to finish, or raise its backoffLimit first", e.job.str()),
                        "Its pod then starts over, elsewhere.");
-      fix.script = {
+      fix.script = Script{
           PatchObject{e.job, {{"add", {"spec", "backoffLimit"}, std::to_string(std::int64_t{*e.backoff_limit} + 1)}}}};
       fix.caveats = {{Caveat::Kind::not_simulated}};
       return fix;

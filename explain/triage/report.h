@@ -50,7 +50,9 @@ struct WorkloadReport {
   const Hpa* hpa = nullptr;            // The one that sizes it, if any.
   bool is_at_peak = false;             // It was judged at that HPA's maximum.
   bool lacks_only_dead_nodes = false;  // A DaemonSet that is well on every node that is.
-  std::vector<std::size_t> pods;       // Positions in Report::pods.
+  bool is_lookalike =
+      false;  // Its pods are counted into the entry of another workload's, which is held in the same way.
+  std::vector<std::size_t> pods;  // Positions in Report::pods.
   Remedies remedies;
 };
 

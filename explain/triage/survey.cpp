@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "explain/triage/advice.h"
+#include "explain/triage/lookalikes.h"
 #include "explain/triage/record.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/ownership.h"
@@ -12,6 +13,7 @@ namespace {
 
 // With more pods than this that no workload speaks for, those with the same needs share an entry.
 constexpr std::size_t many_pods = 20;
+constexpr std::size_t many_workloads = 100;
 
 // Whatever is not whole. Finding that is cheap, so that only suspects are simulated.
 struct Suspects {
@@ -117,15 +119,17 @@ void find_fixes_by_cause(TriageContext& context, const std::vector<std::size_t>&
   Report& report = context.report;
   std::vector<Group> groups;
   std::map<std::size_t, std::size_t> by_cause;
+  std::map<std::size_t, std::size_t> causes;  // By position in Report::pods.
   const auto group_for = [&](std::size_t cause) -> Group& {
     const std::size_t position = cause == 0 ? groups.size() : by_cause.try_emplace(cause, groups.size()).first->second;
     return position == groups.size() ? groups.emplace_back() : groups[position];
   };
   for (WorkloadReport& entry : report.workloads) {
     const bool has_one_cause = !entry.pods.empty() && entry.forecast.obstacles.empty() && entry.stuck == true;
-    Group& group = group_for(has_one_cause ? cause_of(report.pods[entry.pods[0]]) : 0);
+    if (has_one_cause && !causes.contains(entry.pods[0])) causes[entry.pods[0]] = cause_of(report.pods[entry.pods[0]]);
+    Group& group = group_for(has_one_cause ? causes[entry.pods[0]] : 0);
     group.workloads.push_back(&entry);
-    group.size += std::max<std::int64_t>(report.count_of(entry.pods), 1);
+    group.size += entry.is_lookalike ? 0 : std::max<std::int64_t>(report.count_of(entry.pods), 1);
   }
   for (const std::size_t position : lone_pods) {
     Group& group = group_for(cause_of(report.pods[position]));
@@ -169,13 +173,19 @@ void triage_everything(TriageContext& context) {
   Report& report = context.report;
   report.is_incomplete = !context.world.cluster().knows(Kind::pod, report.ns);
   const Suspects suspects = find_suspects(context);
+  Lookalikes lookalikes(context);
   for (const ObjectRef& ref : suspects.workloads) {
+    if (auto entry = suspects.workloads.size() > many_workloads ? lookalikes.judge(ref) : std::nullopt) {
+      report.workloads.push_back(std::move(*entry));
+      continue;
+    }
     const Scenario scenario = workload_scenario(context, ref);
     WorkloadReport entry = judge_workload(context, scenario, forecast(context.scheduler, scenario));
     report.waiting += entry.verdict == WorkloadReport::Verdict::progressing &&
                               entry.forecast.start.ready < entry.forecast.start.desired && ref.kind != Kind::cron_job
                           ? 1
                           : 0;
+    lookalikes.learn_from(entry);
     if (entry.stuck != false) report.workloads.push_back(std::move(entry));
   }
   std::vector<std::size_t> lone_pods;

@@ -139,9 +139,11 @@ void give_remedies(TriageContext& context, WorkloadReport& entry, Remedies remed
   std::vector<PodReport>& pods = context.report.pods;
   entry.remedies = std::move(remedies);
   add_waiting_fix(entry.forecast, entry.remedies);
-  if (!entry.pods.empty() && entry.remedies.shared == 0) add_waiting_fix(context, pods[entry.pods[0]], entry.remedies);
+  if (!entry.pods.empty() && entry.remedies.shared == 0 && !entry.is_lookalike)
+    add_waiting_fix(context, pods[entry.pods[0]], entry.remedies);
   if (entry.stuck != false)
     add_advice(entry.forecast, entry.pods.empty() ? nullptr : &pods[entry.pods[0]], entry.remedies);
+  if (entry.is_lookalike) return;
   for (const std::size_t position : entry.pods) pods[position].remedies = entry.remedies;
 }
 
@@ -151,7 +153,7 @@ void find_workload_fixes(TriageContext& context, const Scenario& scenario, Workl
   const bool is_searchable = entry.stuck != false && !entry.forecast.reached && !entry.lacks_only_dead_nodes &&
                              std::ranges::none_of(held, has_no_verdict) &&
                              !entry.forecast.doubts.contains({Kind::replica_set, {}});
-  if (!is_searchable) return give_remedies(context, entry, {});
+  if (!is_searchable || context.budget <= 0) return give_remedies(context, entry, {.truncated = is_searchable});
   // A parent would undo any edit of its ReplicaSet, or make its next Job as it made this one.
   const std::optional<ObjectRef> parent =
       context.in_file.contains(entry.ref) ? std::nullopt : parent_of(scenario.world, entry.ref);

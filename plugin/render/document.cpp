@@ -295,6 +295,9 @@ class DocumentWriter {
       return Json{{"desired", each.desired}, {"updated", each.updated}, {"ready", each.ready}};
     };
     const std::string cause = summary_of(entry, report_);
+    const Json pods = entry.is_lookalike
+                          ? array_of(outlook.stranded, [](const Pod* pod) { return full_name(pod->meta); })
+                          : pod_names(entry.pods);
     return with_remedies({{"kind", entry.ref.kind_name()},
                           {"namespace", entry.ref.ns.view()},
                           {"name", entry.ref.name.view()},
@@ -303,7 +306,7 @@ class DocumentWriter {
                           {"summary", headline_of(entry) + (cause.empty() ? "" : " " + cause)},
                           {"now", progress(outlook.start)},
                           {"end", progress(outlook.finish)},
-                          {"pods", pod_names(entry.pods)},
+                          {"pods", pods},
                           {"blockers", obstacles(outlook)}},
                          entry.remedies);
   }

@@ -191,6 +191,8 @@ std::string summary_of(const WorkloadReport& entry, const Report& report) {
                    std::string(outlook.overlooked.empty() ? "" : slow),
                    std::string(outlook.dormant.empty() ? "" : backing_off)});
   }
+  if (entry.is_lookalike)
+    return fmt::format("Its pods need no less than {}, which has no node.", report.pods[entry.pods[0]].pod->meta.name);
   return joined({what_holds_it(outlook, entry.pods, report), why_none_leaves(entry), side_effects_of(outlook),
                  std::string(outlook.varies ? tie_caveat : ""), doubts});
 }

@@ -142,6 +142,12 @@ void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Propos
       is_below_use = is_below_use || amount < used.get(each.resource);
       kept = std::min(kept, static_cast<double>(amount) / static_cast<double>(each.wanted));
     }
+    for (const NewRequest& request : requests) {
+      const auto own = std::ranges::find(*spec.containers, request.container, &Container::name);
+      const std::int64_t was =
+          own != spec.containers.end() ? amount_of(request.resource, own->resources.requests.get(request.resource)) : 0;
+      if (was > 0) kept = std::min(kept, static_cast<double>(request.amount) / static_cast<double>(was));
+    }
     const bool only_cpu = shortages.size() == 1 && lead.resource == names::cpu;
     const bool is_drastic = kept < 0.25 && lead.wanted <= lead.allocatable;
     return Proposal{

@@ -13,7 +13,7 @@ std::vector<Fix> fixes_for_web(const Built& built) {
 }
 
 Fix fix_of(Kinds kinds, Harm harm, bool is_proven = true) {
-  Fix fix{.kinds = std::move(kinds), .harm = harm, .script = {Cordon{"a", false}}};
+  Fix fix{.kinds = std::move(kinds), .harm = harm, .script = Script{Cordon{"a", false}}};
   if (!is_proven) fix.caveats.insert({Caveat::Kind::untried_orders});
   return fix;
 }
@@ -51,7 +51,7 @@ TEST_CASE("a selector whose pool has lost its suffix is corrected, not dropped")
                     deployment("web", 1, {""}, ", nodeSelector: {pool: spot-2024}"));
   const Fix first = fixes_for_web(built).at(0);
   CHECK(first.kinds == Kinds{"correct-selector"});
-  CHECK(first.unlocks == std::vector<Symbol>{"a"});
+  CHECK(*first.unlocks == std::vector<Symbol>{"a"});
 }
 
 TEST_CASE("fixes are ranked by proof, then by harm, and the unwise come last") {
