@@ -33,7 +33,8 @@ std::string rendered(const Report& report, const Inputs& inputs, const Options& 
   if (options.output == Output::markdown) return render_markdown(report, origin);
   const bool color =
       stdout_is_terminal() && !options.no_color && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-  const Terminal terminal{static_cast<std::size_t>(std::clamp(terminal_width(), 0, widest_prose)), color, locale_is_utf8()};
+  const Terminal terminal{static_cast<std::size_t>(std::clamp(terminal_width(), 0, widest_prose)), color,
+                          locale_is_utf8()};
   return render_text(report, origin, terminal, options.output == Output::wide);
 }
 

@@ -12,7 +12,8 @@ namespace {
 // "kubernetes.io/" and the like say nothing in a cell.
 std::string_view bare_key(std::string_view key) {
   const std::size_t slash = key.find('/');
-  return slash != std::string_view::npos && key.substr(0, slash).ends_with("kubernetes.io") ? key.substr(slash + 1) : key;
+  return slash != std::string_view::npos && key.substr(0, slash).ends_with("kubernetes.io") ? key.substr(slash + 1)
+                                                                                            : key;
 }
 
 std::string brief_label(Symbol key, const Symbol* found) {
@@ -34,7 +35,8 @@ Check check_of(const Blocker& blocker) {
     case Plugin::node_affinity: return {Family::labels};
     case Plugin::node_ports: return {Family::ports};
     case Plugin::pod_topology_spread: return {Family::spread};
-    case Plugin::inter_pod_affinity: return {blocker.as<Repelled>() != nullptr ? Family::anti_affinity : Family::affinity};
+    case Plugin::inter_pod_affinity:
+      return {blocker.as<Repelled>() != nullptr ? Family::anti_affinity : Family::affinity};
     case Plugin::dynamic_resources: return {Family::devices};
     case Plugin::node_declared_features: return {Family::features};
     default: return {Family::volumes};
@@ -43,8 +45,15 @@ Check check_of(const Blocker& blocker) {
 
 std::set<Check> usual_checks() {
   using Family = Check::Family;
-  return {{Family::taints},  {Family::labels}, {Family::ports},    {Family::resource, names::cpu}, {Family::resource, names::memory},
-          {Family::volumes}, {Family::spread}, {Family::affinity}, {Family::anti_affinity}};
+  return {{Family::taints},
+          {Family::labels},
+          {Family::ports},
+          {Family::resource, names::cpu},
+          {Family::resource, names::memory},
+          {Family::volumes},
+          {Family::spread},
+          {Family::affinity},
+          {Family::anti_affinity}};
 }
 
 std::string title_of(const Check& check) {
@@ -57,30 +66,30 @@ std::string title_of(const Check& check) {
 
 std::string brief_of(const Blocker& blocker, const PodReport& entry, const Node& node) {
   const auto other = [](const Pod& pod) { return is_simulated(pod) ? "a new pod" : pod.meta.name.str(); };
-  return std::visit(
-      Overloaded{
-          [](const UntoleratedTaint& e) {
-            constexpr std::size_t longest = 20;
-            const std::string key(bare_key(e.taint->key));
-            const bool has_value = !e.taint->value.empty() && key.size() + e.taint->value.view().size() < longest;
-            return has_value ? show_label(key, e.taint->value) : key;
-          },
-          [](const SelectorMismatch& e) { return brief_label(e.key, e.found); },
-          [](const AffinityMismatch& e) {
-            return e.requirement != nullptr ? brief_label(e.requirement->key, e.found) : "empty affinity";
-          },
-          [](const PortTaken& e) { return fmt::format("{} taken", e.port->host_port); },
-          [](const VolumeElsewhere&) { return std::string("out of reach"); },
-          [](const VolumeZoneMismatch&) { return std::string("out of reach"); },
-          [](const TooManyVolumes& e) { return fmt::format("{} of {} attached", e.used, e.limit); },
-          [](const NoVolumeToBind&) { return std::string("none to bind"); },
-          [](const MissingTopologyLabel& e) { return brief_label(e.constraint->topology_key, nullptr); },
-          [](const SkewTooHigh& e) { return fmt::format("skew {}", e.skew); },
-          [](const NoAffinePod&) { return std::string("no such pod"); },
-          [&](const Repelled& e) { return other(*e.other); },
-          [&](const auto&) { return phrase_of(blocker.evidence, entry, &node).label; },
-      },
-      blocker.evidence);
+  return std::visit(Overloaded{
+                        [](const UntoleratedTaint& e) {
+                          constexpr std::size_t longest = 20;
+                          const std::string key(bare_key(e.taint->key));
+                          const bool has_value =
+                              !e.taint->value.empty() && key.size() + e.taint->value.view().size() < longest;
+                          return has_value ? show_label(key, e.taint->value) : key;
+                        },
+                        [](const SelectorMismatch& e) { return brief_label(e.key, e.found); },
+                        [](const AffinityMismatch& e) {
+                          return e.requirement != nullptr ? brief_label(e.requirement->key, e.found) : "empty affinity";
+                        },
+                        [](const PortTaken& e) { return fmt::format("{} taken", e.port->host_port); },
+                        [](const VolumeElsewhere&) { return std::string("out of reach"); },
+                        [](const VolumeZoneMismatch&) { return std::string("out of reach"); },
+                        [](const TooManyVolumes& e) { return fmt::format("{} of {} attached", e.used, e.limit); },
+                        [](const NoVolumeToBind&) { return std::string("none to bind"); },
+                        [](const MissingTopologyLabel& e) { return brief_label(e.constraint->topology_key, nullptr); },
+                        [](const SkewTooHigh& e) { return fmt::format("skew {}", e.skew); },
+                        [](const NoAffinePod&) { return std::string("no such pod"); },
+                        [&](const Repelled& e) { return other(*e.other); },
+                        [&](const auto&) { return phrase_of(blocker.evidence, entry, &node).label; },
+                    },
+                    blocker.evidence);
 }
 
 Shortage room_on(const PodReport& entry, const NodeVerdict& node, Symbol resource) {
@@ -89,7 +98,8 @@ Shortage room_on(const PodReport& entry, const NodeVerdict& node, Symbol resourc
   }
   const NodeState* state = entry.world.node(node.node->meta.name);
   if (state == nullptr) return {resource};
-  if (resource == names::pods) return {resource, 1, state->allowed_pods - std::ssize(state->residents), state->allowed_pods};
+  if (resource == names::pods)
+    return {resource, 1, state->allowed_pods - std::ssize(state->residents), state->allowed_pods};
   const std::int64_t allocatable = state->allocatable.get(resource);
   return {resource, entry.world.resident(*entry.judged).load->request.get(resource),
           wrapping_subtract(allocatable, state->requested.get(resource)), allocatable};

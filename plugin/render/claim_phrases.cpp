@@ -21,7 +21,8 @@ std::string unbound_words(const VolumeClaim& claim, const WhatIf& world) {
   if (!world.knows(Kind::storage_class)) known = "the classes were not read";
   const Symbol name = claim.class_name();
   switch (why_unbound(world, claim)) {
-    case Unbound::volume_absent: return fmt::format("it names the volume {}, which does not exist", claim.spec.volume_name);
+    case Unbound::volume_absent:
+      return fmt::format("it names the volume {}, which does not exist", claim.spec.volume_name);
     case Unbound::volume_not_bound:
       return fmt::format("it names the volume {}, which has not been bound to it", claim.spec.volume_name);
     case Unbound::wants_no_class: return "it asks for a volume without a class, and none has been bound to it";
@@ -30,7 +31,8 @@ std::string unbound_words(const VolumeClaim& claim, const WhatIf& world) {
     case Unbound::no_default: return fmt::format("it names no StorageClass, and there is no default ({})", known);
     case Unbound::class_absent: return fmt::format("its StorageClass {} does not exist ({})", name, known);
     case Unbound::class_makes_none:
-      return fmt::format("its class {} makes no volumes, and none of {} has been bound to it", name, claim.size().str());
+      return fmt::format("its class {} makes no volumes, and none of {} has been bound to it", name,
+                         claim.size().str());
     case Unbound::not_provisioned: break;
   }
   return fmt::format("{}, the provisioner of its class {}, has not made a volume",

@@ -11,7 +11,8 @@ std::string shared_domain(const Cluster& cluster) {
   for (const Node* node : cluster.all<Node>()) {
     const std::string_view name = node->meta.name;
     if (domain.empty()) domain = name.substr(std::min(name.find('.'), name.size()));
-    while (!domain.empty() && !name.ends_with(domain)) domain.remove_prefix(std::min(domain.find('.', 1), domain.size()));
+    while (!domain.empty() && !name.ends_with(domain))
+      domain.remove_prefix(std::min(domain.find('.', 1), domain.size()));
     if (domain.empty()) break;
   }
   return std::string(domain.find_first_not_of(".0123456789") == std::string_view::npos ? "" : domain);
@@ -21,13 +22,17 @@ std::string shared_domain(const Cluster& cluster) {
 
 std::string clipped(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
-  if (const std::size_t space = text.rfind(' ', bytes); space != std::string_view::npos && space > bytes / 2) bytes = space;
+  if (const std::size_t space = text.rfind(' ', bytes); space != std::string_view::npos && space > bytes / 2)
+    bytes = space;
   while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xc0U) == 0x80) --bytes;
   return fmt::format("{} ...", text.substr(0, bytes));
 }
 
 Page::Page(const Report& whole, const Origin& source, const Detail& how_much)
-    : report(whole), origin(source), detail(how_much), domain_(detail.is_wide() ? "" : shared_domain(*report.cluster)) {}
+    : report(whole),
+      origin(source),
+      detail(how_much),
+      domain_(detail.is_wide() ? "" : shared_domain(*report.cluster)) {}
 
 // A name stays whole where it may be copied: after "node/" or "=", and in a sentence that gives a command.
 std::string Page::shortened(std::string_view text) const {

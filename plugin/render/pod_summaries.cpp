@@ -23,9 +23,10 @@ std::string where_it_goes(const PodReport& entry, std::string_view subject) {
   const Decision& decision = entry.decision;
   if (decision.preemption) {
     std::vector<std::string> victims;
-    for (const Pod* victim : decision.preemption->victims) victims.push_back(show_any_pod(entry.world, *victim, entry.pod->meta.ns));
-    return fmt::format("{} takes {} once preemption has evicted {}.", subject, show_node(entry.world, decision.preemption->node->meta.name),
-                       some_of(victims));
+    for (const Pod* victim : decision.preemption->victims)
+      victims.push_back(show_any_pod(entry.world, *victim, entry.pod->meta.ns));
+    return fmt::format("{} takes {} once preemption has evicted {}.", subject,
+                       show_node(entry.world, decision.preemption->node->meta.name), some_of(victims));
   }
   if (decision.outcome == Decision::Outcome::unknown)
     return fmt::format("Where it could go is not known: {}", doubts_text(decision.doubts, entry.world.cluster()));
@@ -33,8 +34,7 @@ std::string where_it_goes(const PodReport& entry, std::string_view subject) {
     return fmt::format("{} would stay Pending. {}", subject, why_no_node(entry));
   const std::int64_t feasible = std::ranges::count_if(decision.nodes, &NodeVerdict::fits);
   if (feasible == 1) return fmt::format("{} fits on {} alone.", subject, best_nodes(entry));
-  return fmt::format("{} fits on {} of {} nodes; {} {}.", subject, feasible, decision.nodes.size(),
-                     best_nodes(entry),
+  return fmt::format("{} fits on {} of {} nodes; {} {}.", subject, feasible, decision.nodes.size(), best_nodes(entry),
                      decision.best_nodes.size() == 1 ? "scores best" : "tie for the best score");
 }
 
@@ -97,7 +97,8 @@ std::string headline_of(const PodReport& entry) {
   if (entry.subject != PodReport::Subject::existing) {
     const std::string_view fate = entry.stuck == false ? "would run" : "would not run";
     const bool is_unmade = entry.subject == PodReport::Subject::new_pod && pod.meta.controller() != nullptr;
-    if (!entry.stuck) return fmt::format("Cannot tell whether {} would run.", is_unmade ? "a new pod" + owner_remark(entry) : who);
+    if (!entry.stuck)
+      return fmt::format("Cannot tell whether {} would run.", is_unmade ? "a new pod" + owner_remark(entry) : who);
     if (entry.subject == PodReport::Subject::replacement) return fmt::format("The replacement of {} {}.", who, fate);
     return fmt::format("{} {}.", is_unmade ? "A new pod" + owner_remark(entry) : who, fate);
   }
@@ -138,7 +139,8 @@ std::string summary_of(const PodReport& entry) {
 
 std::string root_cause_of(const PodReport& entry) {
   if (entry.verdict == Verdict::unknown)
-    return entry.recorded != nullptr && !entry.recorded->message.empty() ? "the scheduler found no node" : "cannot tell";
+    return entry.recorded != nullptr && !entry.recorded->message.empty() ? "the scheduler found no node"
+                                                                         : "cannot tell";
   if (entry.verdict == Verdict::no_scheduler) return "no scheduler";
   if (entry.obstacle) return phrase_of(*entry.obstacle, entry.world).label;
   if (entry.verdict == Verdict::fits) return "fits, but the scheduler has not placed it";
