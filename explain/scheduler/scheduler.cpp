@@ -212,6 +212,15 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
   result.feasible = feasible.size();
   if (!feasible.empty()) {
     result.evaluations += static_cast<std::int64_t>(feasible.size());
+    // A soft spread rule costs a count of all the pod's like, so deep in a crowd the emptiest node stands for the best.
+    if (options.enough > 0 && options.turn > 500) {
+      const auto free_cpu = [](const NodeState* node) {
+        return wrapping_subtract(node->allocatable.cpu, node->requested.cpu);
+      };
+      result.tied = feasible.size() > 1;
+      result.node = (*std::ranges::max_element(feasible, {}, free_cpu))->node;
+      return result;
+    }
     result.node = pick_best(cycle, feasible, options, result.tied)->node;
   } else if (!resolvable.empty()) {
     place_by_preemption(attempt, resolvable, options, result);

@@ -50,20 +50,29 @@ bool SimulatedCluster::let_rivals_in(std::optional<std::int32_t> least_priority)
   if (opened_.empty() || world().unbound_pods().size() == waiting_.size()) return false;
   bool changed = false;
   const Pod* last_failure = nullptr;
+  auto next = opened_.begin();
   for (const Pod* rival : std::vector(world().unbound_pods())) {
+    if (is_out_of_work()) break;
     spend(1);
     if (waiting_.contains(rival) || rival->priority() < least_priority.value_or(rival->priority()) ||
         !rival->is_active())
       continue;
     if (last_failure != nullptr && have_same_needs(world(), *rival, *last_failure)) continue;
     const PodLoad& load = *world().resident(*rival).load;
-    spend(std::ssize(opened_) / 4);
+    const auto has_room = [&](Symbol name) { return spend(1), might_fit(*rival, load, world().node(name)); };
+    const auto place_among = [&](const std::set<Symbol>& nodes) {
+      Placement found =
+          scheduler_.place(world(), *rival, {.tie_seed = order_.tie_seed, .may_preempt = false, .only = &nodes});
+      spend(found.evaluations);
+      return found;
+    };
     Placement placement;
-    if (scheduler_.profile_for(*rival) != nullptr && !is_binding_held(*rival) &&
-        std::ranges::any_of(opened_, [&](Symbol name) { return might_fit(*rival, load, world().node(name)); })) {
-      placement =
-          scheduler_.place(world(), *rival, {.tie_seed = order_.tie_seed, .may_preempt = false, .only = &opened_});
-      spend(placement.evaluations);
+    if (scheduler_.profile_for(*rival) != nullptr && !is_binding_held(*rival)) {
+      // A crowd fills the nodes one after another.
+      next = opened_.size() > 64 ? std::find_if(next, opened_.end(), has_room) : opened_.end();
+      if (next != opened_.end()) placement = place_among({*next});
+      if (placement.node == nullptr && std::ranges::any_of(opened_, has_room)) placement = place_among(opened_);
+      if (next == opened_.end()) next = opened_.begin();
     }
     last_failure = placement.node == nullptr ? rival : nullptr;
     if (placement.node == nullptr) continue;
@@ -170,6 +179,10 @@ bool SimulatedCluster::schedule() {
   std::vector<std::tuple<std::int64_t, std::uint64_t, const Pod*>> queue;
   for (const auto& [pod, entry] : waiting_) {
     if (entry.failed_at == epoch_ || entry.is_overlooked) continue;
+    const bool has_one_node = waiting_.size() > crowd && entry.failed_at >= 0 &&
+                              pod->is_controlled_by(Kind::daemon_set) && pod->spec.affinity->pod.required.empty() &&
+                              pod->spec.affinity->anti.required.empty();
+    if (has_one_node && !opened_.contains(daemon_node(*pod))) continue;
     std::uint64_t among_equals = order_.queue == Order::Queue::newest_first ? ~entry.arrival : entry.arrival;
     if (order_.queue == Order::Queue::shuffled) among_equals *= 0x9e3779b97f4a7c15U * (2 * order_.tie_seed + 1);
     queue.emplace_back(-std::int64_t{pod->priority()}, among_equals, pod);

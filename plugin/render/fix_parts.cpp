@@ -89,7 +89,11 @@ void write_remedies(Page& page, const Remedies& remedies, bool is_expected, cons
              Tone::warning);
   }
   std::size_t number = 0;
-  for (const Fix* fix : first_of(fixes, page.detail.fixes)) write_fix(page, *fix, fmt::format("{}.", ++number));
+  // A survey has no need of alternatives to correcting an evident mistake.
+  const bool is_evident = page.report.is_survey && !page.detail.is_wide() && !fixes.empty() && fixes[0]->proven() &&
+                          fixes[0]->harm == Harm::slip;
+  for (const Fix* fix : first_of(fixes, is_evident ? 1 : page.detail.fixes))
+    write_fix(page, *fix, fmt::format("{}.", ++number));
   if (const std::size_t rest = fixes.size() - number; rest > 0)
     page.say(fmt::format("{} more {} with -o wide.", rest, rest == 1 ? "fix" : "fixes"), Tone::faint);
   if (!remedies.wont_help.empty()) page.say(fmt::format("Will not help: {}.", fmt::join(remedies.wont_help, "; ")));
