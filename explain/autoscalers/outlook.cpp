@@ -61,7 +61,7 @@ std::optional<NodeOrder> order_named_by(const Word& word, const std::vector<Plac
 NodeOrder order_from(const Word& word, const WhatIf& world) {
   NodeOrder order{.name = word.claim, .age = word.age, .overdue = word.is_struggling};
   if (word.claim.empty()) return order;
-  for (const Event* event : events_about(world.cluster(), Kind::node_claim, {.name = word.claim})) {
+  for (const Event* event : world.events_about(Kind::node_claim, {.name = word.claim})) {
     if (event->type != "Warning") continue;
     return {word.claim, {}, NodeOrder::Stage::launching, 1, word.age, event->reason, event->message, true, true};
   }
@@ -182,14 +182,18 @@ std::optional<AutoscalerOutlook> autoscaler_outlook(const WhatIf& world, const S
   const Installed installed = installed_in(world);
   if (installed.readable.empty() && installed.unread.empty()) return std::nullopt;
   const Pod* stored = as_the_autoscaler_saw_it(world.cluster(), pod);
-  const auto events =
-      stored != nullptr ? events_about(world.cluster(), Kind::pod, pod.meta) : std::vector<const Event*>();
+  const auto events = stored != nullptr ? world.events_about(Kind::pod, pod.meta) : std::vector<const Event*>();
 
   std::vector<AutoscalerOutlook> outlooks;
   Trial trial(world, scheduler, pod);
   for (const auto& autoscaler : installed.readable) outlooks.push_back(outlook_of(*autoscaler, trial, stored, events));
   for (const auto& [name, unread] : installed.unread) {
     AutoscalerOutlook& outlook = outlooks.emplace_back(AutoscalerOutlook{.name = name, .unread = unread});
+    if (pod.is_controlled_by(Kind::daemon_set)) {
+      outlook = {.name = name, .outlook = Outlook::will_not};
+      outlook.blockers.emplace_back(IgnoredPod{IgnoredPod::Why::daemon});
+      continue;
+    }
     outlook.doubt = unread.empty() ? PoolDoubt::unreadable_status : PoolDoubt::unread;
     weigh(outlook, latest_word(events, world.now(), name), world, false);
   }

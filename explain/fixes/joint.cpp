@@ -8,7 +8,7 @@
 namespace why {
 namespace {
 
-constexpr std::size_t most_bare_peers = 20;
+constexpr std::size_t most_bare_peers = 200;
 
 struct Peer {
   ObjectRef target;

@@ -2,6 +2,7 @@
 
 #include "explain/fixes/plan_draft.h"
 #include "explain/model/json_text.h"
+#include "explain/model/text.h"
 #include "explain/workloads/budgets.h"
 #include "explain/workloads/owners/operators.h"
 #include "explain/workloads/owners/ownership.h"
@@ -102,6 +103,11 @@ class Compiler {
     amend(amendments);
     for (const auto& [ref, spec] : pods_) {
       if (!plan_pod_edit(draft_, ref, spec)) return std::nullopt;
+    }
+    for (const auto& [applier, names] : draft_.applied) {
+      draft_.plan.warnings.push_back(
+          fmt::format("{} applies {}, and {}: make the edit in the source too.", applier.name,
+                      names.size() > 3 ? fmt::format("{} of them", names.size()) : listed(names), applier.deed));
     }
     std::ranges::stable_sort(draft_.steps, {}, &std::pair<Phase, Action>::first);
     for (auto& step : draft_.steps) draft_.plan.script.push_back(std::move(step.second));
@@ -225,8 +231,10 @@ void PlanDraft::check_keepers(const ObjectRef& ref, const Metadata& meta) {
     plan.caveats.insert({Caveat::Kind::reverted, owner->str()});
     plan.warnings.push_back(
         fmt::format("{} owns {} and will revert this edit: make it there too.", owner->str(), ref.str()));
-  } else if (std::string warning = applier_warning(ref, meta); !warning.empty()) {
-    plan.warnings.push_back(std::move(warning));
+  } else if (const std::optional<Applier> applier = applier_of(meta)) {
+    const auto known = std::ranges::find_if(applied, [&](const auto& each) { return each.first == *applier; });
+    std::vector<std::string>& names = (known != applied.end() ? *known : applied.emplace_back(*applier, 0)).second;
+    if (names.empty() || names.back() != ref.str()) names.push_back(ref.str());
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/fixes/plan.h"
+#include "explain/workloads/owners/operators.h"
 
 namespace why {
 
@@ -9,7 +10,8 @@ struct PlanDraft : Setting {
   const WhatIf& world;
   Plan plan;
   std::vector<std::pair<Phase, Action>> steps;
-  bool has_other_parts = false;  // Besides one edit.
+  bool has_other_parts = false;                                       // Besides one edit.
+  std::vector<std::pair<Applier, std::vector<std::string>>> applied;  // The edited objects, by who applies them.
 
   void add(Phase phase, Action action) { steps.emplace_back(phase, std::move(action)); }
   // Notes who would undo an edit of the object.

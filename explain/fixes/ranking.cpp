@@ -57,7 +57,7 @@ bool could_make_the_list(const std::vector<Fix>& found, const std::vector<std::s
     if (fix.harm > harm) continue;
     const bool variants_are_no_better = !is_unproven_by_chance(fix) && wanted.size() == fix.kinds.size();
     if (covers_kinds(wanted, fix) && !fix.is_unwise && (fix.proven() || variants_are_no_better)) return false;
-    no_worse += fix.proven() && !fix.is_unwise ? 1 : 0;
+    no_worse += fix.proven() && !fix.is_unwise && (enough > 1 || fix.risk != Risk::high) ? 1 : 0;
   }
   // Combinations are for when single changes leave few alternatives.
   return no_worse < (wanted.size() == 1 ? enough : std::min<std::size_t>(enough, 3));

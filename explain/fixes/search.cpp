@@ -13,6 +13,8 @@ using Combination = std::vector<Proposal>;
 
 Harm harm_of_parts(const Combination& parts) { return std::ranges::max_element(parts, {}, &Proposal::harm)->harm; }
 
+bool is_risky(const Combination& parts) { return std::ranges::count(parts, Risk::high, &Proposal::risk) > 0; }
+
 // A combination that does not reach the goal, to be extended from where it got stuck.
 struct Lead {
   Trial trial;
@@ -50,8 +52,10 @@ class Search {
  private:
   bool is_spent() {
     remedies_.truncated = remedies_.truncated || budget_ <= 0;
-    return remedies_.truncated;
+    return budget_ <= 0;
   }
+
+  bool has_a_crowd() const { return request_.outlook.stranded.size() > 1000; }
 
   static bool works(const std::optional<Trial>& trial) { return trial && trial->outcome.reached; }
   // Whether the simulation failed in every order that it tried, with nothing left open.
@@ -64,15 +68,22 @@ class Search {
     std::vector<std::string> wanted;
     for (const Proposal& part : parts) wanted.push_back(part.kind);
     // A large case has work for its best fix, but not for every alternative.
-    const bool is_large = costliest_ > work_of_a_large_trial;
+    const bool is_large = costliest_ > work_of_a_large_trial || has_a_crowd();
+    const auto is_sound = [](const Fix& fix) { return fix.proven() && !fix.is_unwise && fix.risk != Risk::high; };
+    if (is_large && (parts.size() > 1 || is_risky(parts)) && std::ranges::any_of(remedies_.fixes, is_sound))
+      return false;
     return could_make_the_list(remedies_.fixes, wanted, harm_of_parts(parts), is_large ? 1 : request_.enough) &&
            !is_spent();
   }
 
   std::optional<Trial> attempt(Combination parts) {
-    const std::int64_t before = budget_;
-    std::optional<Trial> trial = try_out(request_, std::move(parts), budget_);
-    costliest_ = std::max(costliest_, before - budget_);
+    // What is risky ranks behind its peers, so it may not use up the work that they need.
+    const std::int64_t share = is_risky(parts) ? budget_ / 4 : budget_;
+    std::int64_t left = share;
+    std::optional<Trial> trial = try_out(request_, std::move(parts), left);
+    budget_ -= share - left;
+    costliest_ = std::max(costliest_, share - left);
+    remedies_.truncated = remedies_.truncated || left <= 0;
     return trial;
   }
 
@@ -158,8 +169,9 @@ class Search {
         if (is_new) ideas.push_back(std::move(idea));
       }
     }
-    std::ranges::stable_sort(
-        ideas, {}, [](const Idea& idea) { return std::pair(idea.parts.back().is_unwise, harm_of_parts(idea.parts)); });
+    std::ranges::stable_sort(ideas, {}, [&](const Idea& idea) {
+      return std::tuple(idea.parts.back().is_unwise, has_a_crowd() && is_risky(idea.parts), harm_of_parts(idea.parts));
+    });
     return ideas;
   }
 
@@ -170,7 +182,7 @@ class Search {
       std::optional<Trial> trial = attempt_and_tune(idea.parts);
       if (works(trial)) {
         accept(pared(std::move(*trial)));
-      } else if (trial && !is_spent()) {
+      } else if (trial && !trial->outcome.is_cut_short && !is_spent()) {
         if (size == 1 && !idea.parts[0].temptation.empty() && is_in_vain(*trial))
           failed_temptations_.push_back(idea.parts[0]);
         next.push_back({std::move(*trial), idea.survey, std::move(idea.identity)});

@@ -116,6 +116,12 @@ std::string name_pods(const WhatIf& world, const std::vector<const Pod*>& pods) 
       shown.push_back(full_name(pod->meta));
     }
   }
+  if (by_keeper.size() > 12) {
+    std::vector<std::string> keepers;
+    for (const auto& entry : by_keeper) keepers.push_back(entry.first.str());
+    return fmt::format("{} of {} ({})", counted(std::ssize(pods), "pod"),
+                       counted(std::ssize(by_keeper) + std::ssize(shown), "workload"), some_of(keepers, 6));
+  }
   for (const auto& [keeper, count] : by_keeper)
     shown.push_back(fmt::format("{} of {}", counted(count, "pod"), keeper.str()));
   return some_of(shown, 12);

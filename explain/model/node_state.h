@@ -25,6 +25,7 @@ struct NodeState {
   Amounts requested;
   std::int64_t nonzero_cpu = 0;
   std::int64_t nonzero_memory = 0;
+  std::vector<const Pod*> nominees;  // Unbound pods that are nominated to it. They are in none of the sums.
 
   Symbol name() const { return node->meta.name; }
   void set_node(const Node& replacement);

@@ -36,7 +36,7 @@ WhatIf::WhatIf(const Cluster& cluster, const RequestRules& rules)
     if (each->meta.terminating()) common_->terminating.push_back(each);
     if (!each->is_bound()) {
       unbound_->pods.push_back(each);
-      if (!each->status.nominated_node.empty()) nominated_.push_back(each);
+      if (NodeState* nominated = writable(each->status.nominated_node)) nominated->nominees.push_back(each);
     } else if (NodeState* state = writable(each->spec.node_name)) {
       state->add(resident(*each));
       lowest_priority_ = std::min(lowest_priority_, each->priority());
@@ -168,7 +168,7 @@ const Pod& WhatIf::add_pod(Pod pod) {
   if (!kept.is_bound()) {
     common_->index.note_tested_keys(kept.spec);
     unshared(unbound_).pods.push_back(&kept);
-    if (!kept.status.nominated_node.empty()) nominated_.push_back(&kept);
+    if (NodeState* nominated = writable(kept.status.nominated_node)) nominated->nominees.push_back(&kept);
     return kept;
   }
   if (NodeState* state = writable(kept.spec.node_name)) state->add(resident(kept));
@@ -180,7 +180,7 @@ void WhatIf::remove_pod(const Pod& pod) {
   if (!unshared(pods_).remove(pod)) return;
   if (!pod.is_bound()) {
     unshared(unbound_).has_gaps = true;
-    if (!pod.status.nominated_node.empty()) std::erase(nominated_, &pod);
+    if (NodeState* nominated = writable(pod.status.nominated_node)) std::erase(nominated->nominees, &pod);
   } else if (NodeState* state = writable(pod.spec.node_name)) {
     state->remove(pod);
   }

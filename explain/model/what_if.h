@@ -58,8 +58,7 @@ class WhatIf {
   bool contains(const Pod& pod) const { return pods_->contains(pod); }
   const Pod* pod(Symbol ns, Symbol name) const;
   const std::vector<const Pod*>& unbound_pods() const;
-  // The unbound pods that have a nominated node.
-  const std::vector<const Pod*>& nominated_pods() const { return nominated_; }
+
   // The label keys that some pod's required affinity or hard spread tests. No other label bears on where a pod fits.
   const std::vector<Symbol>& tested_label_keys() const { return common_->index.tested_label_keys(); }
   // Of the cluster as it was read.
@@ -158,7 +157,7 @@ class WhatIf {
   mutable std::shared_ptr<Store> store_;
   std::shared_ptr<PodOverlay> pods_;
   mutable std::shared_ptr<Unbound> unbound_;
-  std::vector<const Pod*> nominated_;
+
   std::int32_t lowest_priority_;
   std::shared_ptr<std::map<ObjectRef, const void*>> edits_;  // Each points to the type of its kind; null if erased.
 };

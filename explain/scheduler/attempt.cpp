@@ -13,6 +13,12 @@ bool filters_pod(const Extender& extender, const Pod& pod) {
          (extender.managed_resources.empty() || std::ranges::any_of(extender.managed_resources, is_wanted));
 }
 
+bool goes_before(const Pod& nominee, const Cycle& cycle) {
+  const bool is_self = nominee.meta.ns == cycle.pod.meta.ns && nominee.meta.name == cycle.pod.meta.name;
+  return !is_self && nominee.priority() >= cycle.pod.priority() &&
+         cycle.profile.siblings.contains(nominee.spec.scheduler_name);
+}
+
 }  // namespace
 
 void Findings::block(Evidence evidence) { blockers.push_back({plugin, std::move(evidence)}); }
@@ -52,14 +58,6 @@ Attempt::Attempt(const Cycle& cycle) : cycle_(cycle) {
   const auto is_consulted = [&](const Extender& extender) { return filters_pod(extender, cycle.pod); };
   if (std::ranges::any_of(profile.extenders, is_consulted)) doubts_.insert({{}, "the scheduler's extender"});
   for (const Symbol name : profile.foreign_filters) doubts_.insert({{}, fmt::format("the scheduler's {}", name)});
-
-  for (const Pod* other : cycle.world.nominated_pods()) {
-    const bool is_self = other->meta.ns == cycle.pod.meta.ns && other->meta.name == cycle.pod.meta.name;
-    if (!is_self && other->priority() >= cycle.pod.priority() &&
-        profile.siblings.contains(other->spec.scheduler_name)) {
-      nominated_[other->status.nominated_node].push_back(other);
-    }
-  }
 }
 
 void Attempt::narrow(Plugin plugin, const std::set<Symbol>& names) {
@@ -86,14 +84,16 @@ void Attempt::run_filters(const NodeState& node, Depth depth) {
 const Findings& Attempt::check(const NodeState& node, Depth depth) {
   found_.blockers.clear();
   found_.doubts.clear();
-  if (const auto nominees = nominated_.find(node.name()); nominees != nominated_.end()) {
+  std::vector<const Pod*> nominees = node.nominees;
+  std::erase_if(nominees, [&](const Pod* other) { return !goes_before(*other, cycle_); });
+  if (!nominees.empty()) {
     NodeState with_nominees = node;
-    for (const Pod* other : nominees->second) {
+    for (const Pod* other : nominees) {
       with_nominees.add(cycle_.world.resident(*other));
       adjust(*other, *node.node, 1);
     }
     run_filters(with_nominees, depth);
-    for (const Pod* other : nominees->second) adjust(*other, *node.node, -1);
+    for (const Pod* other : nominees) adjust(*other, *node.node, -1);
   }
   if (found_.blockers.empty()) run_filters(node, depth);  // The pod may not rely on nominees either.
   return found_;

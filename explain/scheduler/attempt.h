@@ -41,7 +41,7 @@ class Attempt {
   Doubts doubts_;
   std::optional<std::set<Symbol>> narrowed_;
   std::vector<Plugin> narrowed_by_;
-  std::unordered_map<Symbol, std::vector<const Pod*>> nominated_;
+
   Findings found_;
 };
 

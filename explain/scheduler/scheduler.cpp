@@ -94,9 +94,13 @@ const NodeState* pick_best(const Cycle& cycle, Candidates feasible, const Placem
   return best[break_tie(best.size(), options)];
 }
 
+std::int64_t free_of(const NodeState& node, std::int64_t Amounts::*resource) {
+  return wrapping_subtract(node.allocatable.*resource, node.requested.*resource);
+}
+
 void place_by_preemption(Attempt& attempt, Candidates resolvable, const PlacementOptions& options, Placement& result) {
   const Cycle& cycle = attempt.cycle();
-  const std::size_t wanted = wanted_candidates(cycle.profile, resolvable.size());
+  const std::size_t wanted = options.enough > 0 ? options.enough : wanted_candidates(cycle.profile, resolvable.size());
   std::vector<Preemption> candidates;
   const std::size_t first = break_tie(resolvable.size(), options);  // Of equal candidates, the first found wins.
   for (std::size_t i = 0; i < resolvable.size() && candidates.size() < wanted; ++i) {
@@ -106,6 +110,7 @@ void place_by_preemption(Attempt& attempt, Candidates resolvable, const Placemen
     if (run.preemption) candidates.push_back(std::move(*run.preemption));
   }
   if (candidates.empty()) return;
+  result.feasible = candidates.size();
   Preemption best = best_preemption(cycle, std::move(candidates), resolvable.size());
   result.node = best.node;
   result.victims = std::move(best.victims);
@@ -203,8 +208,22 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
   } else if (feasible.empty()) {
     const std::size_t count = world.node_count();
     const std::size_t enough = options.enough > 0 ? options.enough : cycle.profile.sample_size(count);
-    for (std::size_t i = 0; i < count && feasible.size() < enough; ++i) {
-      consider(&world.node_at((options.turn * enough + i) % count));
+    // In a crowd most nodes are full, which shows without running a filter.
+    const bool skips_full =
+        options.enough > 0 && std::ranges::count(cycle.profile.filters, Plugin::node_resources_fit) > 0;
+    const Amounts request = skips_full ? Amounts::of(total_request(pod, world.rules())) : Amounts();
+    const auto lacks = [&](const NodeState& node, std::int64_t Amounts::*resource) {
+      return request.*resource > std::max<std::int64_t>(free_of(node, resource), 0);
+    };
+    for (std::size_t i = 0, at = options.turn * enough; i < count && feasible.size() < enough; ++i, ++at) {
+      if (at >= count) at %= count;
+      const NodeState& node = world.node_at(at);
+      if (!lacks(node, &Amounts::cpu) && !lacks(node, &Amounts::memory)) {
+        consider(&node);
+        continue;
+      }
+      if (may_preempt) resolvable.push_back(&node);
+      result.evaluations += i % 8 == 0 ? 1 : 0;
     }
   }
 
@@ -212,16 +231,11 @@ Placement Scheduler::place(const WhatIf& world, const Pod& pod, const PlacementO
   result.feasible = feasible.size();
   if (!feasible.empty()) {
     result.evaluations += static_cast<std::int64_t>(feasible.size());
-    // A soft spread rule costs a count of all the pod's like, so deep in a crowd the emptiest node stands for the best.
-    if (options.enough > 0 && options.turn > 500) {
-      const auto free_cpu = [](const NodeState* node) {
-        return wrapping_subtract(node->allocatable.cpu, node->requested.cpu);
-      };
-      result.tied = feasible.size() > 1;
-      result.node = (*std::ranges::max_element(feasible, {}, free_cpu))->node;
-      return result;
-    }
-    result.node = pick_best(cycle, feasible, options, result.tied)->node;
+    const auto free_cpu = [](const NodeState* node) { return free_of(*node, &Amounts::cpu); };
+    result.tied = feasible.size() > 1;
+    result.node = (options.scores ? pick_best(cycle, feasible, options, result.tied)
+                                  : *std::ranges::max_element(feasible, {}, free_cpu))
+                      ->node;
   } else if (!resolvable.empty()) {
     place_by_preemption(attempt, resolvable, options, result);
   }

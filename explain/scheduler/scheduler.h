@@ -38,7 +38,7 @@ struct Decision {
 struct Placement {
   const Node* node = nullptr;  // Null if nowhere.
   std::vector<const Pod*> victims;
-  std::size_t feasible = 0;  // How many nodes were found to fit.
+  std::size_t feasible = 0;  // How many nodes were found to fit or, if none, to be opened by preemption.
   bool tied = false;         // The real scheduler might as well have chosen otherwise.
   Doubts doubts;
   std::int64_t evaluations = 0;  // The work done, in nodes looked at.
@@ -50,6 +50,7 @@ struct PlacementOptions {
   bool may_preempt = true;
   const std::set<Symbol>* only = nullptr;  // If set, the nodes to try.
   std::size_t enough = 0;  // If set, how many feasible nodes to look for, in place of the scheduler's sample.
+  bool scores = true;      // Otherwise the node with most cpu free stands for the best.
 };
 
 // The twin of one kube-scheduler: one release, and its profiles.

@@ -39,8 +39,12 @@ class Run {
 
   // Whether another order could end otherwise.
   bool is_open_to_chance(std::int64_t& work) {
-    if (!cluster_.met_a_choice()) return false;
-    return cluster_.margin().is_small() || !cluster_.margin().is_wide(scheduler_, world(), result().stranded, work);
+    const auto is_left = [](const Displacement& each) { return each.replacement != nullptr && !each.runs_again(); };
+    const std::int64_t unplaced =
+        scenario_.lost.empty() ? std::ssize(result().stranded) : std::ranges::count_if(result().displaced, is_left);
+    if (!cluster_.met_a_choice() || (!result().reached && cluster_.margin().is_far_short(unplaced))) return false;
+    return (cluster_.margin().is_small() && !scenario_.is_one_of_many) ||
+           !cluster_.margin().is_wide(scheduler_, world(), result().stranded, work);
   }
 
  private:
@@ -238,6 +242,11 @@ Forecast forecast(const Scheduler& scheduler, const Scenario& scenario, Orders o
   const std::size_t count = first->is_open_to_chance(worst.work) ? orders_to_try.size() : (has_races ? 3 : 1);
   first.reset();
   const std::int64_t work_of_a_run = worst.work;
+  // A success stays in doubt unless every order is tried.
+  if (worst.reached && count == orders_to_try.size() && work_of_a_run > most_work / static_cast<std::int64_t>(count)) {
+    worst.has_untried_orders = true;
+    return worst;
+  }
   for (std::size_t i = 1; i < count && !is_enough(); ++i) {
     std::optional<Forecast> other;
     if (worst.work + work_of_a_run <= most_work)

@@ -7,6 +7,12 @@ namespace why {
 namespace {
 
 constexpr std::size_t many_nodes = 32;
+constexpr std::int64_t most_slots = 1'000'000;
+constexpr auto divisible = std::array{&Amounts::cpu, &Amounts::memory, &Amounts::ephemeral_storage};
+
+std::int64_t left_on(const NodeState& node, std::int64_t Amounts::*resource) {
+  return std::max<std::int64_t>(wrapping_subtract(node.allocatable.*resource, node.requested.*resource), 0);
+}
 
 // Pods that are tied to one zone each, or to none, compete for the same nodes or for different ones.
 bool has_only_zonal_volumes(const WhatIf& world, const Pod& pod) {
@@ -21,47 +27,100 @@ bool has_only_zonal_volumes(const WhatIf& world, const Pod& pod) {
   });
 }
 
+struct Sizes {
+  Amounts least;
+  Amounts most;
+};
+
+// Nothing unless the pods follow the same rules, none of which is about other pods.
+std::optional<Sizes> sizes_if_alike(const WhatIf& world, std::span<const Pod* const> pods) {
+  const PodSpec& model = pods[0]->spec;
+  const auto has_own_tolerations = [](const PodSpec& spec) {
+    return std::ranges::any_of(*spec.tolerations, [](const Toleration& each) { return !each.seconds; });
+  };
+  Sizes sizes{world.resident(*pods[0]).load->request, world.resident(*pods[0]).load->request};
+  for (const Pod* pod : pods) {
+    const Amounts& request = world.resident(*pod).load->request;
+    if (!is_self_contained(world, *pod) || !has_only_zonal_volumes(world, *pod) ||
+        pod->priority() != pods[0]->priority() || pod->spec.node_selector != model.node_selector ||
+        pod->spec.affinity->node != model.affinity->node || request.scalars != sizes.least.scalars ||
+        ((has_own_tolerations(pod->spec) || has_own_tolerations(model)) &&
+         pod->spec.tolerations != model.tolerations)) {
+      return std::nullopt;
+    }
+    for (const auto resource : divisible) {
+      sizes.least.*resource = std::min(sizes.least.*resource, request.*resource);
+      sizes.most.*resource = std::max(sizes.most.*resource, request.*resource);
+    }
+  }
+  return sizes;
+}
+
 }  // namespace
 
-void Margin::note_placement(const WhatIf& world, const Pod& pod, Symbol node) {
+void Margin::note_placement(const WhatIf& world, const Pod& pod, Symbol node, bool matters) {
   ++placements_;
-  ++per_node_[node];
+  const Amounts& request = world.resident(pod).load->request;
+  ++per_size_[&request];
+  Taken& taken = per_node_[node];
+  ++taken.pods;
+  taken.amounts.add(request, 1);
+  taken.matters = taken.matters || matters;
   const bool is_new_owner = !pod.meta.owners.is_set() || owners_.insert(pod.meta.owners.identity()).second;
-  if (is_new_owner && (kinds_.empty() || !have_same_needs(world, *kinds_.back(), pod))) kinds_.push_back(&pod);
+  const auto note_in = [&](std::vector<const Pod*>& seen) {
+    if (is_new_owner && (seen.empty() || !have_same_needs(world, *seen.back(), pod))) seen.push_back(&pod);
+  };
+  note_in(kinds_);
+  if (matters) note_in(kinds_that_matter_);
 }
 
 // They follow the same rules, and differ only in resources of which every node that they took has enough left.
-bool Margin::are_interchangeable(const WhatIf& end, std::vector<const Pod*> pods) const {
-  const PodSpec& model = pods[0]->spec;
-  Amounts least = end.resident(*pods[0]).load->request;
-  Amounts most = least;
-  constexpr auto resources = std::array{&Amounts::cpu, &Amounts::memory, &Amounts::ephemeral_storage};
-  for (const Pod* pod : pods) {
-    const Amounts& request = end.resident(*pod).load->request;
-    if (!is_self_contained(end, *pod) || !has_only_zonal_volumes(end, *pod) || pod->priority() != pods[0]->priority() ||
-        pod->spec.node_selector != model.node_selector || pod->spec.affinity->node != model.affinity->node ||
-        request.scalars != least.scalars) {
-      return false;
-    }
-    const auto is_chosen = [](const Toleration& each) { return !each.seconds; };
-    if (std::ranges::count_if(*pod->spec.tolerations, is_chosen) +
-                std::ranges::count_if(*model.tolerations, is_chosen) >
-            0 &&
-        pod->spec.tolerations != model.tolerations) {
-      return false;
-    }
-    for (const auto resource : resources) {
-      least.*resource = std::min(least.*resource, request.*resource);
-      most.*resource = std::max(most.*resource, request.*resource);
-    }
+bool Margin::are_interchangeable(const WhatIf& end, std::span<const Pod* const> pods) const {
+  const std::optional<Sizes> sizes = sizes_if_alike(end, pods);
+  return sizes && std::ranges::all_of(per_node_, [&](const auto& entry) {
+           const NodeState* node = end.node(entry.first);
+           return node == nullptr || std::ranges::all_of(divisible, [&](const auto resource) {
+                    return sizes->most.*resource - sizes->least.*resource <=
+                           left_on(*node, resource) / entry.second.pods;
+                  });
+         });
+}
+
+// The room that was taken and left, counted in pods as large as the largest that matters. It is enough if that holds
+// even when every other pod, placed or waiting, rounds up to whole ones.
+bool Margin::has_a_slot_for_each(const WhatIf& end) const {
+  const std::optional<Sizes> sizes =
+      kinds_that_matter_.empty() ? std::nullopt : sizes_if_alike(end, kinds_that_matter_);
+  const auto is_no_threat = [&](const Pod* pod) {
+    return pod->spec.affinity->anti.required.empty() && pod->priority() <= kinds_that_matter_[0]->priority();
+  };
+  if (!sizes || !sizes->most.scalars.empty() || !std::ranges::all_of(kinds_, is_no_threat) ||
+      !std::ranges::all_of(end.unbound_pods(), is_no_threat) ||
+      std::ranges::any_of(kinds_that_matter_, [&](const Pod* pod) { return end.resident(*pod).holds_volumes; })) {
+    return false;
   }
-  return std::ranges::all_of(per_node_, [&](const auto& entry) {
-    const NodeState* node = end.node(entry.first);
-    return node == nullptr || std::ranges::all_of(resources, [&](const auto resource) {
-             const std::int64_t free = wrapping_subtract(node->allocatable.*resource, node->requested.*resource);
-             return most.*resource - least.*resource <= std::max<std::int64_t>(free, 0) / entry.second;
-           });
-  });
+  const Amounts& slot = sizes->most;
+  std::int64_t spare = 0;
+  for (const auto& [name, taken] : per_node_) {
+    const NodeState* node = end.node(name);
+    if (node == nullptr || !taken.matters || node->node->spec.unschedulable || node->node->is_down()) continue;
+    std::int64_t slots = node->allowed_pods - std::ssize(node->residents) + taken.pods;
+    for (const auto resource : divisible) {
+      if (slot.*resource > 0)
+        slots = std::min(slots, wrapping_add(left_on(*node, resource), taken.amounts.*resource) / slot.*resource);
+    }
+    spare += std::clamp<std::int64_t>(slots, 0, most_slots);
+  }
+  const auto slots_of = [&](const Amounts& request) {
+    std::int64_t slots = 1;
+    for (const auto resource : divisible) {
+      if (slot.*resource > 0) slots = std::max(slots, 1 + (request.*resource - 1) / slot.*resource);
+    }
+    return std::min(slots, most_slots);
+  };
+  for (const auto& [request, count] : per_size_) spare -= count * slots_of(*request);
+  for (const Pod* pod : end.unbound_pods()) spare -= slots_of(end.resident(*pod).load->request);
+  return spare >= 0;
 }
 
 bool Margin::is_wide(const Scheduler& scheduler, const WhatIf& end, std::span<const Pod* const> stranded,
@@ -73,9 +132,14 @@ bool Margin::is_wide(const Scheduler& scheduler, const WhatIf& end, std::span<co
            pod->meta.controller()->name == pods[0]->meta.controller()->name;
   };
   if (std::ranges::all_of(pods, is_of_first_daemon_set)) return true;  // Each has a node to itself.
-  if (!has_preempted_ && are_interchangeable(end, pods)) return true;
-  return std::ranges::all_of(kinds_, [&](const Pod* pod) {
-    const Placement another = scheduler.place(end, *pod, {.may_preempt = false, .enough = many_nodes});
+  if (!has_preempted_ && (are_interchangeable(end, pods) || (stranded.empty() && has_a_slot_for_each(end))))
+    return true;
+  // Room that others took may be what a stranded pod lacks.
+  return std::ranges::all_of(stranded.empty() ? kinds_that_matter_ : kinds_, [&](const Pod* pod) {
+    Pod twin = *pod;
+    twin.status.nominated_node = {};
+    const Placement another = scheduler.place(
+        end, twin, {.may_preempt = has_preempted_ && stranded.empty(), .enough = many_nodes, .scores = false});
     work += another.evaluations;
     return another.feasible >= many_nodes || pod->is_controlled_by(Kind::daemon_set);
   });

@@ -8,22 +8,34 @@ namespace why {
 class Margin {
  public:
   // `pod` is as it was before it had the node.
-  void note_placement(const WhatIf& world, const Pod& pod, Symbol node);
+  void note_placement(const WhatIf& world, const Pod& pod, Symbol node, bool matters);
   void note_preemption() { has_preempted_ = true; }
 
   // Few enough to play in every order, however many nodes there are.
   bool is_small() const { return placements_ <= 64; }
 
-  // Whether the pods are interchangeable, or each kind of them still has many nodes to go to at the end.
+  // Whether so many pods are left without a node that no other order would place them all.
+  bool is_far_short(std::int64_t unplaced) const { return unplaced > 64 && unplaced > placements_ / 10; }
+  // Whether the pods are interchangeable, or there is room however it is cut up, or each kind that matters still has
+  // many nodes to go to at the end.
   bool is_wide(const Scheduler& scheduler, const WhatIf& end, std::span<const Pod* const> stranded,
                std::int64_t& work) const;
 
  private:
-  bool are_interchangeable(const WhatIf& end, std::vector<const Pod*> pods) const;
+  struct Taken {
+    std::int64_t pods = 0;
+    Amounts amounts;
+    bool matters = false;  // One of those pods does.
+  };
+
+  bool are_interchangeable(const WhatIf& end, std::span<const Pod* const> pods) const;
+  bool has_a_slot_for_each(const WhatIf& end) const;
 
   std::vector<const Pod*> kinds_;
+  std::vector<const Pod*> kinds_that_matter_;
   std::set<const void*> owners_;
-  std::unordered_map<Symbol, std::int64_t> per_node_;
+  std::unordered_map<Symbol, Taken> per_node_;
+  std::unordered_map<const Amounts*, std::int64_t> per_size_;
   std::int64_t placements_ = 0;
   bool has_preempted_ = false;
 };

@@ -68,10 +68,13 @@ void SimulatedCluster::fail_nodes(const std::vector<Symbol>& names) {
   }
   for (const ObjectRef& ref : pods) {
     const Pod* pod = world().pod(ref.ns, ref.name);
+    if (taint_eviction_in(world(), *pod)) {
+      evict(*pod, Disruption::node_lost);
+      continue;
+    }
     Pod unready = *pod;
     unready.status.conditions = {{"Ready", "False", {}, {}, world().now()}};
-    pod = &swap_pod(*pod, std::move(unready));
-    if (taint_eviction_in(world(), *pod)) evict(*pod, Disruption::node_lost);
+    swap_pod(*pod, std::move(unready));
   }
 }
 

@@ -32,8 +32,8 @@ bool is_last_friend(const TermMatcher& matcher, const Pod& pod, const Pod& leavi
   });
 }
 
-// The real scheduler scores a sample of the nodes. When thousands of pods move, a small one stands for it.
-constexpr std::size_t crowd = 500;
+// The real scheduler scores a sample of the nodes. When hundreds of pods move, a small one stands for it.
+constexpr std::size_t crowd = 200;
 constexpr std::size_t sample_in_a_crowd = 6;
 
 }  // namespace
@@ -107,7 +107,8 @@ void SimulatedCluster::bind(const Pod& pod, const Node& node, const Waiting& ent
   }
   if (const auto misfit = entry.matters ? misfit_reservation(world(), behaviours(), pod) : std::nullopt)
     result_.obstacles.emplace_back(*misfit);
-  margin_.note_placement(world(), pod, node.meta.name);
+  const bool is_of_a_drain = replaces && (!scenario_.drained.empty() || !scenario_.lost.empty());
+  margin_.note_placement(world(), pod, node.meta.name, entry.matters || is_of_a_drain);
   scheduler_.reserve(world(), pod, node);
   Pod bound = pod;
   bound.spec.node_name = node.meta.name;
@@ -123,7 +124,6 @@ void SimulatedCluster::bind(const Pod& pod, const Node& node, const Waiting& ent
   spend(30);
   ++epoch_;
 
-  const bool is_of_a_drain = replaces && (!scenario_.drained.empty() || !scenario_.lost.empty());
   if (!entry.matters && !is_of_a_drain) return;
   result_.is_idle = false;
   if (entry.was_overlooked) result_.overlooked.insert(keeper_of(world(), placed).value_or(ref_to(placed)));
@@ -144,12 +144,15 @@ bool SimulatedCluster::try_to_place(const Pod& pod, Waiting& entry, std::size_t 
     return named != nullptr && named->meta.terminating();
   });
   const std::set<Symbol> pinned = pin_.empty() ? std::set<Symbol>() : std::set{pin_};
-  const bool is_in_a_crowd = world().node_count() > 100 &&
-                             (queued > crowd || turn_ > crowd || scenario_.drained.size() + scenario_.lost.size() > 16);
+  const bool is_in_a_crowd =
+      world().node_count() > 100 && (scenario_.is_one_of_many || queued > crowd || turn_ > crowd ||
+                                     scenario_.drained.size() + scenario_.lost.size() > 16);
+  // A soft spread rule costs a count of all the pod's like, so deep in a crowd nodes are not scored.
+  const bool scores = !is_in_a_crowd || turn_ <= crowd;
   Placement placement =
       scheduler_.place(world(), pod,
                        {turn_++, order_.tie_seed, !awaits_victims, pin_.empty() || !entry.matters ? nullptr : &pinned,
-                        is_in_a_crowd ? sample_in_a_crowd : 0});
+                        is_in_a_crowd ? sample_in_a_crowd : 0, scores});
   spend(placement.evaluations);
   if (placement.node == nullptr) return false;
   result_.doubts.merge(placement.doubts);

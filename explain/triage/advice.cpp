@@ -175,10 +175,7 @@ void add_remedy(std::optional<Fix> fix, Remedies& remedies) {
 }  // namespace
 
 Fix advice(std::string order, std::string tradeoff) {
-  return {.kinds = {"advice"},
-          .summary = std::move(order),
-          .tradeoff = tradeoff.empty() ? "This is advice; it could not be simulated." : std::move(tradeoff),
-          .harm = Harm::last_resort};
+  return {.kinds = {"advice"}, .summary = std::move(order), .tradeoff = std::move(tradeoff), .harm = Harm::last_resort};
 }
 
 bool is_left_out_of_fargate(const PodReport& entry) {

@@ -41,11 +41,12 @@ void lend_template(WhatIf& world, const Deployment& written) {
   world.put(std::move(lender));
 }
 
-// OnDelete puts off the new template's troubles until a pod goes. If there are any, they are the answer.
+// OnDelete, a partition or a pause puts off the new template's troubles. If there are any, they are the answer.
 Scenario with_deferred_trouble(const TriageContext& context, Scenario scenario, const ObjectRef& ref) {
   Scenario rolled = scenario;
   Workload workload = *rolled.world.workload(ref);
-  workload.spec.update_strategy = {.type = "RollingUpdate"};
+  if (!rolls_replica_sets(ref)) workload.spec.update_strategy = {.type = "RollingUpdate"};
+  workload.spec.paused = false;
   rolled.world.put_workload(ref.kind, workload);
   const Forecast outlook = forecast(context.scheduler, rolled, Orders::until_failure);
   return outlook.reached && outlook.doubts.empty() ? std::move(scenario) : std::move(rolled);
@@ -108,8 +109,24 @@ Scenario applying_workload(const TriageContext& context, const ObjectRef& ref, W
   if (const Deployment* lender = is_new ? lender_in_file(context, written) : nullptr)
     lend_template(scenario.world, *lender);
   scenario.world.put_workload(ref.kind, written);
-  const bool is_deferred = is_new && stored != nullptr && written.spec.update_strategy.type == "OnDelete";
+  const bool is_deferred = is_new && (written.spec.paused || (stored != nullptr && holds_back_updates(written)));
   return is_deferred ? with_deferred_trouble(context, std::move(scenario), ref) : std::move(scenario);
+}
+
+bool holds_back_updates(const Workload& written) {
+  const Strategy& strategy = written.spec.update_strategy;
+  return written.spec.paused || strategy.type == "OnDelete" || strategy.rolling.partition.value_or(0) > 0;
+}
+
+Scenario applying_together(TriageContext& context, const std::map<ObjectRef, const Workload*>& written) {
+  Scenario all{context.world, Goal::rollout_completes};
+  for (const auto& [ref, workload] : written) {
+    Scenario own = applying_workload(context, ref, *workload);
+    all.subjects.merge(own.subjects);
+    context.world = std::move(own.world);
+  }
+  std::swap(all.world, context.world);
+  return all;
 }
 
 Scenario applying_pod(const TriageContext& context, const Pod& written) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include "explain/triage/context.h"
 
 // What applying one object of a file does to the cluster.
@@ -20,6 +21,10 @@ std::optional<std::int32_t> size_when_applied(const TriageContext& context, cons
                                               const Workload& written);
 
 Scenario applying_workload(const TriageContext& context, const ObjectRef& ref, Workload written);
+// As one scenario. It leaves the context as it was.
+Scenario applying_together(TriageContext& context, const std::map<ObjectRef, const Workload*>& written);
+// Whether some of its pods would keep the old template until a person acts.
+bool holds_back_updates(const Workload& written);
 Scenario applying_pod(const TriageContext& context, const Pod& written);
 
 // Ends a Job, or the Jobs of a CronJob, so that their pods take no more room.

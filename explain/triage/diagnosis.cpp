@@ -86,6 +86,8 @@ void judge_unbound(const TriageContext& context, PodReport& entry) {
   const std::optional<RecordedTrouble> misfit = decision.outcome == Decision::Outcome::fits
                                                     ? misfit_reservation(entry.world, context.report.behaviours, pod)
                                                     : std::nullopt;
+  // The node that was chosen may no longer take the pod, and the next attempt would then fail.
+  const bool is_open = decision.outcome == Decision::Outcome::unknown || (awaited && awaited->warning != nullptr);
   entry.stuck = true;
   if (is_held) {
     entry.verdict = Verdict::gated;
@@ -93,12 +95,12 @@ void judge_unbound(const TriageContext& context, PodReport& entry) {
   } else if (misfit) {
     entry.verdict = Verdict::fits;
     entry.obstacle = *misfit;
-  } else if (awaited && (decision.outcome == Decision::Outcome::fits || entry.recorded == nullptr)) {
+  } else if (awaited && (decision.outcome == Decision::Outcome::fits || (entry.recorded == nullptr && is_open))) {
     entry.verdict = Verdict::fits;
     entry.obstacle = *awaited;
     entry.stuck = awaited->is_overdue;
     decision.preemption.reset();
-  } else if (lacks_scheduler) {
+  } else if (lacks_scheduler && !awaited) {
     entry.verdict = Verdict::no_scheduler;
     decision.message.reset();
     decision.preemption.reset();

@@ -11,6 +11,9 @@ namespace {
 
 // Of many losses, only the worst few get fixes.
 constexpr std::size_t most_losses_to_fix = 3;
+constexpr std::size_t most_diagnosed = 200;
+constexpr std::size_t many_losses = 50;
+constexpr std::size_t many_pods_lost = 1000;  // Then only the worst does.
 
 // A bare key stands for each of its values in turn.
 std::map<std::string, std::vector<Symbol>> nodes_to_lose(const WhatIf& world, const LabelSelector& selector) {
@@ -25,9 +28,10 @@ std::map<std::string, std::vector<Symbol>> nodes_to_lose(const WhatIf& world, co
   return losses;
 }
 
-void explain_casualty(const TriageContext& context, const Forecast& outlook, Casualty& casualty) {
+void explain_casualty(const TriageContext& context, const Forecast& outlook, Casualty& casualty, bool in_full) {
   for (const Pod* pod : pods_of(outlook.end, casualty.ref)) {
-    if (!pod->is_bound() && !casualty.pod) casualty.pod = diagnose(context, outlook.end, *pod);
+    casualty.lacks_a_node = casualty.lacks_a_node || !pod->is_bound();
+    if (in_full && !pod->is_bound() && !casualty.pod) casualty.pod = diagnose(context, outlook.end, *pod);
     if (!pod->is_active() && is_replaced_in_place(*pod)) casualty.obstacle = StuckTerminating{pod};
     if (const auto fault = pod->is_active() && !casualty.obstacle ? startup_fault(outlook.end, *pod) : std::nullopt)
       casualty.obstacle = *fault;
@@ -41,8 +45,8 @@ void explain_casualty(const TriageContext& context, const Forecast& outlook, Cas
 }
 
 LossReport judge_loss(const TriageContext& context, std::string selector, std::vector<Symbol> nodes,
-                      const std::set<ObjectRef>& only) {
-  const Scenario scenario{.world = context.world, .lost = nodes};
+                      const std::set<ObjectRef>& only, bool is_one_of_many) {
+  const Scenario scenario{.world = context.world, .lost = nodes, .is_one_of_many = is_one_of_many};
   LossReport loss{std::move(selector), std::move(nodes), forecast(context.scheduler, scenario)};
   const Forecast& outlook = loss.forecast;
   const auto is_asked_about = [&](const ObjectRef& ref) {
@@ -78,6 +82,12 @@ void find_loss_fixes(TriageContext& context, LossReport& loss) {
   for (Casualty& each : loss.casualties) {
     if (each.pod && !each.obstacle) by_cause[cause_of(*each.pod)].push_back(&each);
   }
+  // Those that were not diagnosed are tried with the commonest cause.
+  const auto commonest = std::ranges::max_element(by_cause, {}, [](const auto& entry) { return entry.second.size(); });
+  for (Casualty& each : loss.casualties) {
+    if (each.lacks_a_node && !each.pod && !each.obstacle && commonest != by_cause.end())
+      commonest->second.push_back(&each);
+  }
   const auto scenario_of = [&](std::span<Casualty* const> casualties) {
     Scenario scenario{.world = context.world, .lost = loss.nodes};
     for (const Casualty* each : casualties) scenario.subjects[each->ref];
@@ -101,8 +111,10 @@ void find_loss_fixes(TriageContext& context, LossReport& loss) {
 
 void triage_losses(TriageContext& context, const std::set<ObjectRef>& only) {
   std::vector<LossReport>& losses = context.report.losses;
-  for (auto& [selector, nodes] : nodes_to_lose(context.world, *context.question.lose)) {
-    LossReport& loss = losses.emplace_back(judge_loss(context, selector, std::move(nodes), only));
+  auto candidates = nodes_to_lose(context.world, *context.question.lose);
+  for (auto& [selector, nodes] : candidates) {
+    LossReport& loss =
+        losses.emplace_back(judge_loss(context, selector, std::move(nodes), only, candidates.size() > many_losses));
     if (loss.casualties.empty() && losses.size() > 10)
       loss.forecast = {.end = context.world, .doubts = loss.forecast.doubts};
   }
@@ -120,9 +132,11 @@ void triage_losses(TriageContext& context, const std::set<ObjectRef>& only) {
   std::size_t explained = 0;
   for (LossReport& loss : losses) {
     for (Casualty& each : loss.casualties) {
-      if (each.ref.kind != Kind::pod && ++explained <= 200) explain_casualty(context, loss.forecast, each);
+      if (each.ref.kind != Kind::pod) explain_casualty(context, loss.forecast, each, ++explained <= most_diagnosed);
     }
-    if (static_cast<std::size_t>(&loss - losses.data()) < most_losses_to_fix) find_loss_fixes(context, loss);
+    const std::size_t most_to_fix = loss.forecast.displaced.size() > many_pods_lost ? 1 : most_losses_to_fix;
+    const bool has_its_turn = static_cast<std::size_t>(&loss - losses.data()) < most_to_fix;
+    if (has_its_turn) find_loss_fixes(context, loss);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "explain/triage/advice.h"
 #include "explain/triage/apply_order.h"
 #include "explain/triage/applying.h"
+#include "explain/triage/manifest_batch.h"
 #include "explain/workloads/claims.h"
 #include "explain/workloads/owners/ownership.h"
 
@@ -43,6 +44,8 @@ void triage_written_pod(TriageContext& context, Scenario scenario, const Forecas
   if (!pinned.reached) entry.remedies = context.search(scenario, pinned);
   add_advice(entry, entry.remedies);
 }
+
+constexpr std::size_t many_objects = 50;
 
 // A pod or a workload that the file has, or changes.
 struct AppliedObject {
@@ -165,24 +168,46 @@ class ManifestJudge {
       if (object.pod != nullptr) warn_of_pod(context_, object.ref, *object.pod, true);
       if (object.pod == nullptr) warn_of_workload(context_, object.ref, *object.workload);
     }
-    while (std::erase_if(pending, [&](const AppliedObject& object) { return runs(object); }) > 0) continue;
+    if (pending.size() > many_objects) {
+      const std::set<ObjectRef> running = judge_as_a_batch(context_, rolling_among(pending));
+      std::erase_if(pending, [&](const AppliedObject& object) { return running.contains(object.ref); });
+    }
+    std::map<ObjectRef, std::pair<Scenario, Forecast>> failures;
+    while (std::erase_if(pending, [&](const AppliedObject& object) { return runs(object, failures); }) > 0) continue;
     // Later stages may want a search too.
     context_.searches_left = pending.size();
     for (const auto& [other, objects] : objects_) {
       if (other > stage && other != ApplyStage::never && !objects.empty()) ++context_.searches_left;
     }
+    const std::size_t first = context_.report.workloads.size();
     for (const AppliedObject& object : pending) {
-      const Scenario scenario = scenario_of(object);
-      judge(object, scenario, forecast(context_.scheduler, scenario));
+      auto& [scenario, outlook] = failures.at(object.ref);
+      judge(object, scenario, std::move(outlook));
     }
+    std::map<ObjectRef, const Workload*> written;
+    for (const AppliedObject& object : pending) written[object.ref] = object.workload;
+    find_file_fixes(context_, std::span(context_.report.workloads).subspan(first), written);
+  }
+
+  // Those that keep their pods, and of which nothing is in doubt beforehand.
+  std::map<ObjectRef, const Workload*> rolling_among(const std::vector<AppliedObject>& objects) const {
+    std::map<ObjectRef, const Workload*> rolling;
+    for (const AppliedObject& each : objects) {
+      const bool ends = each.ref.kind == Kind::job || each.ref.kind == Kind::cron_job;
+      if (each.workload != nullptr && !ends && !may_be_refused_unseen(each) && !may_be_sized_unseen(each))
+        rolling[each.ref] = each.workload;
+    }
+    return rolling;
   }
 
   // If the object runs, reports it and keeps its pods, unless they are of the kind that ends.
-  bool runs(const AppliedObject& object) {
+  bool runs(const AppliedObject& object, std::map<ObjectRef, std::pair<Scenario, Forecast>>& failures) {
     const Scenario scenario = scenario_of(object);
-    const Forecast outlook = forecast(context_.scheduler, scenario, Orders::until_failure);
-    if (!outlook.reached) return false;
+    const Forecast outlook = forecast(context_.scheduler, scenario);
+    if (!outlook.reached) return failures.insert_or_assign(object.ref, std::pair(scenario, outlook)), false;
     judge(object, scenario, outlook);
+    if (object.workload != nullptr && context_.report.workloads.back().stuck != false)
+      find_workload_fixes(context_, scenario, context_.report.workloads.back());
     for (const Displacement& each : outlook.displaced) {
       if (!each.runs_again()) preempted_.insert(keeper_of(outlook.end, *each.pod).value_or(ref_to(*each.pod)));
     }
@@ -223,13 +248,22 @@ class ManifestJudge {
            !security_violations(spec, SecurityLevel::baseline, context_.report.release.minor).empty();
   }
 
+  // An HPA that we may not read would bring back the replicas that the file takes away.
+  bool may_be_sized_unseen(const AppliedObject& object) const {
+    const Workload* stored = context_.world.workload(object.ref);
+    return stored != nullptr && object.workload->spec.replicas.value_or(stored->replicas()) < stored->replicas() &&
+           !context_.world.knows(Kind::hpa, object.ref.ns) &&
+           context_.world.cluster().gaps.at(Kind::hpa).cause == Gap::Cause::forbidden;
+  }
+
   void judge(const AppliedObject& object, const Scenario& scenario, Forecast outlook) {
     if (outlook.reached && !outlook.is_idle && may_be_refused_unseen(object))
       outlook.doubts.insert({Kind::namespace_, {}});
     if (object.pod != nullptr) return triage_written_pod(context_, scenario, outlook);
-    WorkloadReport entry = judge_workload(context_, scenario, std::move(outlook));
-    find_workload_fixes(context_, scenario, entry);
-    context_.report.workloads.push_back(std::move(entry));
+    if (outlook.reached && may_be_sized_unseen(object)) outlook.doubts.insert({Kind::hpa, {}});
+    WorkloadReport& entry =
+        context_.report.workloads.emplace_back(judge_workload(context_, scenario, std::move(outlook)));
+    if (entry.stuck == false) give_remedies(context_, entry, {});
   }
 
   TriageContext& context_;

@@ -60,13 +60,18 @@ void warn_of_workload(TriageContext& context, const ObjectRef& ref, const Worklo
         "rollout-assumed",
         "keeps its images, and the snapshot cannot show whether the rest of its template differs; a change is assumed");
   } else if (ref.kind == Kind::job) {
-    warn("job-exists", "exists with another template, which cannot be changed; it is judged as if deleted first");
+    warn("job-exists", "exists with another template, so applying it fails; it is judged as if deleted first");
+    context.report.is_incomplete = context.report.is_incomplete || change == TemplateChange::changed;
   }
   if (written.spec.update_strategy.type == "OnDelete" && pods > 0) {
     warn("on-delete",
          fmt::format("updates OnDelete, so applying it replaces no pod, and leaves {} on the old template; "
                      "the new one is judged as if each were deleted in turn",
                      counted(pods, "pod")));
+  } else if (holds_back_updates(written)) {
+    warn("held-back",
+         "is paused or has a partition, so applying it leaves pods on the old template; the new one is judged as if it "
+         "rolled out to all");
   }
 }
 

@@ -54,10 +54,8 @@ RoomUsers room_users(const PodReport& entry, Symbol resource, const NodeState& n
       users.largest.emplace_back(other.pod, amount);
   };
   for (const Resident& other : node.residents) count(other);
-  for (const Pod* other : entry.world.nominated_pods()) {
-    if (other != entry.judged && other->status.nominated_node == node.name() &&
-        other->priority() >= entry.judged->priority())
-      count(entry.world.resident(*other));
+  for (const Pod* other : node.nominees) {
+    if (other != entry.judged && other->priority() >= entry.judged->priority()) count(entry.world.resident(*other));
   }
   std::sort(users.largest.begin(), users.largest.end(), [](const auto& a, const auto& b) {
     return a.second != b.second ? a.second > b.second : ref_to(*a.first) < ref_to(*b.first);

@@ -111,7 +111,8 @@ struct Casualty {
   int ready = 0;
   int desired = 0;
   std::optional<PodReport> pod;      // One that finds no node,
-  std::optional<Obstacle> obstacle;  // or else what holds it up. With neither, nothing replaces the pod.
+  std::optional<Obstacle> obstacle;  // or else what holds it up.
+  bool lacks_a_node = false;         // Only the first few such get `pod`. With none of these, nothing replaces the pod.
   Remedies remedies;
 };
 

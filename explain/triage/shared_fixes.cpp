@@ -25,7 +25,9 @@ std::size_t cause_of(const PodReport& entry) {
 
 std::optional<Remedies> search_together(TriageContext& context, const Scenario& scenario,
                                         std::span<const PodReport* const> held) {
+  if (context.budget <= 0) return std::nullopt;
   const Forecast outlook = forecast(context.scheduler, scenario, Orders::until_failure);
+  context.budget -= outlook.work;
   if (outlook.reached) return std::nullopt;
   Remedies remedies = context.search(scenario, outlook, held);
   if (remedies.fixes.empty() || remedies.fixes[0].is_unwise || !remedies.fixes[0].proven()) return std::nullopt;

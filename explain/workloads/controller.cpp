@@ -100,7 +100,8 @@ bool Controller::create(Admitted pod, const std::vector<VolumeClaim>& claims) {
 bool Controller::keep_replicas(const ObjectRef& owner, PodFactory& factory, std::int64_t replicas, bool is_newest) {
   std::vector<const Pod*> pods = active_pods(owner);
   const std::int64_t waiting = std::ssize(pods) - std::ranges::count_if(pods, &Pod::is_bound);
-  const std::int64_t to_create = std::min(replicas - std::ssize(pods), most_waiting - waiting);
+  const std::int64_t to_create = std::min(
+      replicas - std::ssize(pods), std::max<std::int64_t>(most_waiting, (std::ssize(pods) - waiting) / 2) - waiting);
   for (std::int64_t made = 0; made < to_create; ++made) {
     if (!plane_.create(factory.make(world(), plane_.fresh_name(ref_.name)), {}, is_newest && broken_release_))
       return made > 0;

@@ -60,7 +60,8 @@ class Controller {
   virtual std::vector<Obstacle> failures() const { return {}; }
 
  protected:
-  // No more pods of one maker wait for a node than this, unless they did already: more would change nothing.
+  // No more pods of one maker wait for a node than this, or than half of those that have one: more would change
+  // nothing.
   static constexpr int most_waiting = 256;
 
   ControlPlane& plane() const { return plane_; }

@@ -101,20 +101,6 @@ std::optional<StartupFault> event_fault(const WhatIf& world, const Pod& pod) {
 
 }  // namespace
 
-std::vector<const Event*> events_about(const Cluster& cluster, Kind kind, const Metadata& object) {
-  std::vector<const Event*> events;
-  for (const Event* event :
-       object.ns.empty() ? std::span(cluster.all<Event>()) : cluster.in_namespace<Event>(object.ns)) {
-    const ObjectReference& about = event->object;
-    const bool same_uid = about.uid.empty() || object.uid.empty() || about.uid == object.uid;
-    if (about.name == object.name && same_uid && about.kind == info(kind).name) events.push_back(event);
-  }
-  std::reverse(events.begin(), events.end());  // Names end in a timestamp, which orders those of one second.
-  std::stable_sort(events.begin(), events.end(),
-                   [](const auto* a, const auto* b) { return a->last_seen() > b->last_seen(); });
-  return events;
-}
-
 std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod) {
   const Symbol reason = pod.status.reason;
   const bool kubelet_refused = reason.view().starts_with("OutOf") || reason == "UnexpectedAdmissionError" ||

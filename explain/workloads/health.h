@@ -6,9 +6,6 @@
 // What statuses and events say about pods that have a node.
 namespace why {
 
-// The events about one object, newest first. They are matched by uid where both sides have one.
-std::vector<const Event*> events_about(const Cluster& cluster, Kind kind, const Metadata& object);
-
 // Why a bound pod is not ready, if anything shows a fault. Nothing for one that is merely on its way.
 std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod);
 

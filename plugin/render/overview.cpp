@@ -178,7 +178,7 @@ void write_overview(Page& page, const std::vector<Entry>& entries) {
   for (std::size_t i = 0; i < fixes.size(); ++i) write_fix(page, *fixes[i], fmt::format("{}.", i + 1));
   const auto waits =
       std::ranges::find_if(wards, [](const Ward& ward) { return ward.fix != nullptr && ward.fix->harm == Harm::none; });
-  if (waits != wards.end() && page.detail.fixes > 1) {
+  if (waits != wards.end()) {
     page.say(
         fmt::format("For {}, {}. {}", title_of_entry(*waits->entries[0]), waits->fix->summary, waits->fix->tradeoff));
   }

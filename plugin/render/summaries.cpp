@@ -55,7 +55,20 @@ std::string what_holds_it(const Forecast& outlook, const std::vector<std::size_t
   if (first.obstacle && std::holds_alternative<AwaitsBinding>(*first.obstacle))
     return fmt::format("{} is not bound yet: {}.", who, phrase_of(*first.obstacle, first.world).detail);
   if (first.verdict == PodReport::Verdict::rejected) trouble = "cannot be created";
-  return fmt::format("{} {}. {}", who, trouble, summary_of(first));
+  const std::string cause = summary_of(first);
+  if (first.verdict != PodReport::Verdict::unschedulable) return fmt::format("{} {}. {}", who, trouble, cause);
+  // The cause itself shows that the pod has no node.
+  if (cause.starts_with("It ")) return who + cause.substr(2);
+  return first.subject == PodReport::Subject::replacement ? fmt::format("{} {}. {}", who, trouble, cause) : cause;
+}
+
+// ", for 12m", by the pod that has waited longest.
+std::string how_long_stranded(const Forecast& outlook) {
+  std::int64_t longest = 0;
+  for (const Pod* pod : outlook.stranded) {
+    if (pod->meta.created.is_set()) longest = std::max(longest, outlook.end.now().seconds - pod->meta.created.seconds);
+  }
+  return longest > 0 ? ", for " + show_duration(longest) : "";
 }
 
 std::string how_it_ends_well(const Forecast& drain) {
@@ -163,13 +176,15 @@ std::string headline_of(const WorkloadReport& entry) {
                        show_fewest_ready(outlook.fewest_ready.value_or(0), start.desired));
   }
   const bool is_there = outlook.placed == 0 && outlook.restarted == 0 && !entry.is_hypothetical;
+  const std::string age = is_there ? how_long_stranded(outlook) : "";
   const std::string_view stalls = entry.is_hypothetical ? "would stall" : "will stall";
   if (finish.desired == 0) return fmt::format("{} is stuck, with no pod running.", name);
   if (!is_rollout)
-    return fmt::format("{} {} at {} of {} ready.", name, is_there ? "is stuck" : stalls, finish.ready,
-                       counted(finish.desired, "pod"));
-  return fmt::format("The rollout of {} {} at {} of {} updated, with {} ready to serve.", name,
-                     is_there ? "is deadlocked" : stalls, finish.updated, counted(finish.desired, "pod"), finish.ready);
+    return fmt::format("{} {} at {} of {} ready{}.", name, is_there ? "is stuck" : stalls, finish.ready,
+                       counted(finish.desired, "pod"), age);
+  return fmt::format("The rollout of {} {} at {} of {} updated{}, with {} ready to serve.", name,
+                     is_there ? "is deadlocked" : stalls, finish.updated, counted(finish.desired, "pod"), age,
+                     finish.ready);
 }
 
 std::string summary_of(const WorkloadReport& entry, const Report& report) {
@@ -305,6 +320,7 @@ std::string summary_of(const Finding& finding, const Report& report) {
 std::string root_cause_of(const Casualty& casualty, const LossReport& loss) {
   if (casualty.obstacle) return phrase_of(*casualty.obstacle, loss.forecast.end).label;
   if (casualty.pod) return root_cause_of(*casualty.pod);
+  if (casualty.lacks_a_node) return "a replacement finds no node";
   return casualty.ref.kind == Kind::pod ? "no controller replaces it" : "its pods are not replaced";
 }
 

@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import re
 import sys
@@ -11,7 +10,6 @@ import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Iterable
 
 from lab.api import Api, Object
 from lab.control_plane import ControlPlane
@@ -19,13 +17,13 @@ from lab.plugin import Plugin
 
 from . import objects
 from .formats import formats
-from .measure import Command, judge, measure, show
+from .incidents import incidents
+from .measure import EITHER, STUCK, Command, judge, measure, show
+from .objects import ONE_POD, write_snapshot
 from .slow_link import slow_link
 from .watching import watching
 
 PROTOBUF = "application/vnd.kubernetes.protobuf"
-STUCK, EITHER = (1,), (0, 1)
-ONE_POD = [objects.TARGET, "-n", objects.NAMESPACE]
 
 
 def fill(plane: ControlPlane, nodes: int) -> None:
@@ -70,16 +68,16 @@ def live(plugin: Plugin, plane: ControlPlane, rounds: int) -> None:
         return Command([plugin.path, *ONE_POD, "--kubeconfig", plane.viewer, *flags], STUCK)
 
     cached = "?resourceVersion=0"
-    costs = measure({"curl, from the cache (the floor)": curl(plane, plane.server, cached),
-                     "curl, from the cache, HTTP/1.1": curl(plane, plane.server, cached, "--http1.1"),
+    costs = measure({"curl, from the cache, HTTP/2": curl(plane, plane.server, cached),
+                     "curl, from the cache, HTTP/1.1 (the floor)": curl(plane, plane.server, cached, "--http1.1"),
                      "curl, from the cache, gzip": curl(plane, plane.server, cached, "--compressed"),
                      "curl, a consistent read": curl(plane, plane.server, ""),
                      "one pod": ask()}, rounds)
     print("Live, 1,000 nodes, on loopback")
     show(costs)
     show_paging(plane, gzipped=False)
-    floor, ours = costs["curl, from the cache (the floor)"], costs["one pod"]
-    judge("one pod: wall time over the floor", ours.wall / floor.wall, 1.3)
+    floor, ours = costs["curl, from the cache, HTTP/1.1 (the floor)"], costs["one pod"]
+    judge("one pod: wall time over the floor", ours.wall / floor.wall, 1)
     judge("one pod: client cpu over curl's", ours.cpu / floor.cpu, 2)
     judge("one pod: peak memory in MB", ours.megabytes, 80)
 
@@ -91,16 +89,6 @@ def live(plugin: Plugin, plane: ControlPlane, rounds: int) -> None:
                       "one pod": ask("--server", far),
                       "one pod, --disable-compression": ask("--server", far, "--disable-compression")}, 1))
         show_paging(Api(port, plane.authority), gzipped=True)
-
-
-def write_snapshot(path: Path, items: Iterable[Object], complete: bool = True) -> Path:
-    """One List with all the fields that kubectl would print, without the indentation."""
-    with path.open("w") as file:
-        file.write('{"apiVersion":"v1","items":[')
-        for number, item in enumerate(items):
-            file.write(("," if number else "") + json.dumps(item, separators=(",", ":")) + "\n")
-        file.write('],"kind":"List"' + (',"whyPending":{"format":1}}' if complete else "}"))
-    return path
 
 
 def snapshots(plugin: Plugin, folder: Path, rounds: int) -> None:
@@ -130,12 +118,13 @@ def snapshots(plugin: Plugin, folder: Path, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["live", "snapshots", "formats", "watch"], help="only this part")
+    parser.add_argument("part", nargs="?", choices=["live", "snapshots", "incidents", "formats", "watch"],
+                        help="only this part")
     parser.add_argument("--rounds", type=int, default=5, help="runs of each command, of which the median counts")
     args = parser.parse_args()
     plugin = Plugin()
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-    for part in (snapshots, formats):
+    for part in (snapshots, incidents, formats):
         if args.part in (None, part.__name__):
             with tempfile.TemporaryDirectory() as folder:
                 part(plugin, Path(folder), args.rounds)

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple, Sequence
 
+STUCK, EITHER = (1,), (0, 1)
+
 
 class Command(NamedTuple):
     words: Sequence[str | Path]

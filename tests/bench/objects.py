@@ -5,14 +5,17 @@ Every node has 16 cpu, of which its pods take 15. The questions that the benchma
 from __future__ import annotations
 
 import hashlib
+import json
 import uuid
-from typing import Iterator
+from pathlib import Path
+from typing import Iterable, Iterator
 
 from lab.api import Object
 
 PODS_PER_NODE = 30
 NAMESPACES = [f"team-{number:02}" for number in range(50)]
 NAMESPACE, TARGET, ROLLOUT = NAMESPACES[0], "importer", "storefront"
+ONE_POD = [TARGET, "-n", NAMESPACE]
 HOSTNAME, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 CREATED = "2026-01-10T08:00:00Z"
 PRIORITIES = {"batch": -10, "service": 1000}
@@ -160,3 +163,30 @@ def stuck_workloads() -> Iterator[Object]:
                 _pod_spec(app, number, "100m", affinity=partner),
                 _pod_spec(app, number, "20", nodeSelector={ZONE: "us-east-1d"})][number % 5]
         yield from _deployment(app, namespace, spec, [None] * 20)
+
+
+def bare_pods(count: int) -> Iterator[Object]:
+    """Pending, and alike but for a name and a label."""
+    for number in range(count):
+        yield _pod(f"task-{number}", NAMESPACE, _pod_spec("task", 4, "4", "batch"), None, labels={"task": str(number)})
+
+
+def waiting_replicas(count: int, priority: str) -> Iterator[Object]:
+    """The Deployment `crowd`, all of whose pods are Pending. As a service it may preempt the batch pods."""
+    return _deployment("crowd", NAMESPACE, _pod_spec("crowd", 5, "2", priority), [None] * count)
+
+
+def new_deployments(count: int) -> Iterator[Object]:
+    """For -f. Each has three small replicas."""
+    for number in range(count):
+        yield next(_deployment(f"new-{number}", NAMESPACE, _pod_spec("new", 6, "100m"), [None] * 3))
+
+
+def write_snapshot(path: Path, items: Iterable[Object], complete: bool = True) -> Path:
+    """One List with all the fields that kubectl would print, without the indentation."""
+    with path.open("w") as file:
+        file.write('{"apiVersion":"v1","items":[')
+        for number, item in enumerate(items):
+            file.write(("," if number else "") + json.dumps(item, separators=(",", ":")) + "\n")
+        file.write('],"kind":"List"' + (',"whyPending":{"format":1}}' if complete else "}"))
+    return path

@@ -225,3 +225,31 @@ def test_what_a_later_object_preempts_does_not_pass(gate: Gate) -> None:
     result = gate([], [deployment("web", 1, pod_spec("3")), *urgent])
     assert {each["name"]: each["stuck"] for each in report_of(result)["workloads"]} == {"web": True, "api": False}
     assert gate([], [pod("web", pod_spec("3")), *urgent]).returncode == 3
+
+
+def test_a_changed_job_does_not_pass_though_it_would_fit(gate: Gate) -> None:
+    assert gate([job("migrate", "1")], [job("migrate", "2")]).returncode == 3
+
+
+@pytest.mark.parametrize("cpu, status", [("2", 0), ("9", 1)])
+def test_a_pause_or_a_partition_does_not_hide_a_template_that_cannot_run(gate: Gate, cpu: str, status: int) -> None:
+    def database(size: str) -> Object:
+        return workload("StatefulSet", "db", whole(size), replicas=1,
+                        updateStrategy={"type": "RollingUpdate", "rollingUpdate": {"partition": 1}})
+    old = pod("db-0", whole("1"), {"app": "db"}, "a", ownerReferences=owned_by("StatefulSet", "db"))
+    paused = deployment("web", 1, whole(cpu), paused=True)
+    for result in (gate([database("1"), old], [database(cpu)]),
+                   gate(running(deployment("web", 1, whole("1")), ["a"]), [paused])):
+        assert result.returncode == status and "held-back" in warnings(result)
+
+
+def test_workloads_that_lack_the_same_room_share_a_fix_that_holds_them_all(gate: Gate) -> None:
+    report = report_of(gate([pod("hog", pod_spec("2"), on="a")], [deployment(name, 1, pod_spec("3")) for name in "xy"]))
+    assert [len(each["fixes"][0]["newNodes"]) for each in report["workloads"]] == [2, 2]
+
+
+@pytest.mark.parametrize("cpu, stuck", [("10m", 0), ("100m", 20)])
+def test_a_large_file_is_held_to_the_room_that_there_is(gate: Gate, cpu: str, stuck: int) -> None:
+    result = gate([], [deployment(f"w{i}", 1, pod_spec(cpu)) for i in range(60)])
+    states = [each["stuck"] for each in report_of(result)["workloads"]]
+    assert (result.returncode, states.count(True), states.count(False)) == (min(stuck, 1), stuck, 60 - stuck)

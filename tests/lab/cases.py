@@ -59,6 +59,16 @@ def _nominated_node(case: Object) -> str | None:
     return pod["status"].get("nominatedNodeName")
 
 
+def _is_never_bound(case: Object, pod: Object) -> bool:
+    """The scheduler takes a volume that is kept for a claim whatever its access modes, and the binder does not."""
+    items = case["cluster"]["items"]
+    modes = {o["metadata"]["name"]: set(o["spec"]["accessModes"]) for o in items
+             if o["kind"] == "PersistentVolumeClaim" and o["metadata"]["namespace"] == case["namespace"]}
+    return any(o["metadata"]["name"] in pod["summary"]
+               and modes.get(o["spec"].get("claimRef", {}).get("name"), set()) - set(o["spec"]["accessModes"])
+               for o in items if o["kind"] == "PersistentVolume")
+
+
 def differences(case: Object, result: Result) -> list[str]:
     """Every way in which a replay departs from the real verdict."""
     if not result.stdout:
@@ -71,6 +81,8 @@ def differences(case: Object, result: Result) -> list[str]:
     pairs: dict[str, tuple[Any, Any]] = {
         "verdict": (outcome, pod["verdict"]),
         "exit status": (int(outcome in ("unschedulable", "gated")), result.returncode)}
+    if outcome == "fits" and _is_never_bound(case, pod):
+        pairs["exit status"] = (1, result.returncode)
     if outcome != "gated":
         names = sorted(o["metadata"]["name"] for o in case["cluster"]["items"] if o["kind"] == "Node")
         pairs["nodes listed"] = (names, [n["name"] for n in pod["nodes"]])

@@ -1,5 +1,5 @@
 """Past a hundred suspects, a survey judges like workloads together. Each must still get the verdict of its own."""
-from lab.build import deployment, node, pod, pod_spec, running
+from lab.build import ZONE, deployment, node, pod, pod_spec, running, taint
 
 # One cpu is free. Every fourth workload asks for little enough, and the others for 2 cpu or more.
 SIZES = {f"w{i:03}": "1m" if i % 4 == 3 else f"{2000 + i % 5}m" for i in range(120)}
@@ -14,3 +14,21 @@ def test_only_those_that_cannot_run_are_stuck_and_each_names_its_own_pod(ask):
     assert all(f"default/{name}-1-0" in pods for name, pods in stuck.items())
     assert sum(entry["count"] for entry in report["pods"] if entry["stuck"]) == 90
     assert len(report["pods"]) < 10
+
+
+def test_bare_pods_behind_one_taint_share_a_proven_fix(ask):
+    objects = [node("a", taints=[taint("batch")], labels={"pool": "batch"})]
+    objects += [pod(f"task-{i}", pod_spec("10m", nodeSelector={"pool": "batch"})) for i in range(60)]
+    fix = ask.report(objects)["pods"][0]["fixes"][0]
+    assert (fix["proven"], len(fix["commands"])) == (True, 60)
+
+
+def test_every_casualty_of_a_large_loss_has_its_cause_and_is_in_the_fix(ask):
+    """Three nodes hold 210 pods of 50m, 70 each, and the node that is left has room for none."""
+    objects = [node(f"a{i}", zone="a") for i in range(3)] + [node("b", zone="b"), pod("hog", pod_spec("4"), on="b")]
+    spec = pod_spec("50m", tolerations=[{"key": "node.kubernetes.io/unreachable", "operator": "Exists",
+                                         "effect": "NoExecute", "tolerationSeconds": 300}])
+    objects += [each for i in range(210) for each in running(deployment(f"w{i}", 1, spec), [f"a{i % 3}"])]
+    result = ask.text(objects, "--lose", f"{ZONE}=a", "-o", "wide")
+    assert "leaves 210 workloads short" in result.stdout and "not replaced" not in result.stdout
+    assert "Add 3 nodes" in result.stdout and "210 workloads then survive" in " ".join(result.stdout.split())

@@ -191,9 +191,13 @@ std::string describe_nodes(const std::vector<NodeTemplate>& shapes, int count) {
         fmt::format("{} cpu, {}", show_amount(names::cpu, size.cpu), show_amount(names::memory, size.memory));
     const Symbol type = instance_type_of(shape.node);
     const bool is_named_well = !shape.like.view().starts_with("new-node-");
+    const Symbol like = shape.node.status.allocatable == shapes[0].node.status.allocatable &&
+                                shape.node.spec.taints == shapes[0].node.spec.taints && count >= 6
+                            ? shapes[0].like
+                            : shape.like;
     auto& [number, zones] = by_kind[!pool_of(shape.node).empty() ? fmt::format("to {} ({})", pool_of(shape.node),
                                                                                type.empty() ? amounts : type.str())
-                                    : is_named_well ? fmt::format("like {} ({})", shape.like, amounts)
+                                    : is_named_well ? fmt::format("like {} ({})", like, amounts)
                                                                  : fmt::format("of {}", amounts)];
     ++number;
     if (!zone_of(shape.node).empty()) zones.insert(zone_of(shape.node).str());
@@ -205,6 +209,27 @@ std::string describe_nodes(const std::vector<NodeTemplate>& shapes, int count) {
                                 zones.empty() ? "" : (zones.size() == 1 ? " in zone " : " across "), listed(zones)));
   }
   return parts.size() > 4 ? some_of(parts, 4) : listed(parts);
+}
+
+// The model and its like in each other zone, unless some pod is tied to one.
+std::vector<NodeTemplate> across_zones(const StuckPod& stuck, const NodeTemplate& model,
+                                       const std::vector<NodeTemplate>& shapes) {
+  const auto is_tied = [&](const Pod* pod) {
+    return stuck.world.resident(*pod).holds_volumes || !is_self_contained(stuck.world, *pod) ||
+           pod->spec.node_selector != stuck.pod.spec.node_selector ||
+           pod->spec.affinity->node != stuck.pod.spec.affinity->node;
+  };
+  std::vector<NodeTemplate> spread{model};
+  if (std::ranges::any_of(stuck.forecast.stranded, is_tied)) return spread;
+  std::set<Symbol> zones{zone_of(model.node)};
+  for (const NodeTemplate& shape : shapes) {
+    const bool is_its_like = pool_of(shape.node) == pool_of(model.node) &&
+                             shape.node.status.allocatable == model.node.status.allocatable &&
+                             shape.node.spec.taints == model.node.spec.taints;
+    if (is_its_like && selects_node(stuck.pod.spec, shape.node) && zones.insert(zone_of(shape.node)).second)
+      spread.push_back(shape);
+  }
+  return spread;
 }
 
 Proposal adding_nodes(const StuckPod& stuck, std::vector<NodeTemplate> shapes, std::int64_t guess) {
@@ -224,14 +249,22 @@ Proposal adding_nodes(const StuckPod& stuck, std::vector<NodeTemplate> shapes, s
   const bool is_one_pool = std::ranges::all_of(
       shapes, [&](const NodeTemplate& each) { return pool_of(each.node) == pool_of(shapes[0].node); });
   const Node* member = is_one_pool ? stuck.world.cluster().find<Node>({}, shapes[0].like) : nullptr;
-  const auto variant = [shapes = std::move(shapes), harm, member, world = stuck.scenario.world](int degree) {
+  const auto is_in_another_zone = [&](const NodeVerdict& each) {
+    return pool_of(*each.node) == pool_of(*member) && zone_of(*each.node) != zone_of(shapes[0].node);
+  };
+  const bool cloud_picks_zones = member != nullptr && command_to_grow(stuck.scenario.world, *member, 1) &&
+                                 std::ranges::any_of(stuck.nodes, is_in_another_zone);
+  const std::string tradeoff =
+      fmt::format("It costs money, and takes as long as a node takes to start.{}",
+                  cloud_picks_zones ? " The command cannot choose a zone: ask again once the nodes are there." : "");
+  const auto variant = [shapes = std::move(shapes), harm, member, tradeoff, world = stuck.scenario.world](int degree) {
     const int count = 1 + degree;
     return Proposal{
         "add-nodes",
         harm,
         Risk::low,
         "add " + describe_nodes(shapes, count),
-        "It costs money, and takes as long as a node takes to start.",
+        tradeoff,
         {Step{Phase::capacity,
               AddNodes{shapes, count, member != nullptr ? command_to_grow(world, *member, count) : std::nullopt}}}};
   };
@@ -256,6 +289,7 @@ bool propose_new_nodes(const StuckPod& stuck, Proposals& out) {
   const bool all_alike = std::ranges::count(needed, needed[0]) == std::ssize(needed);
   for (const std::size_t shape : std::span(needed).first(all_alike ? 1 : needed.size()))
     packed.push_back(shapes[shape]);
+  if (all_alike && needed.size() >= 6) packed = across_zones(stuck, packed[0], shapes);
 
   // Replicas that spread may need a node in each zone.
   std::vector<NodeTemplate> one_a_zone{shapes[*first]};

@@ -212,20 +212,17 @@ std::optional<Patch> patch_for(const Operator& owner, const Patch& of_workload) 
   return patch;
 }
 
-std::string applier_warning(const ObjectRef& ref, const Metadata& meta) {
+std::optional<Applier> applier_of(const Metadata& meta) {
   const StringMap& labels = *meta.labels;
-  const auto warning = [&](std::string_view applier, std::string_view deed) {
-    return fmt::format("{} applies {}, and {}: make the edit in the source too.", applier, ref.str(), deed);
-  };
   if (meta.annotations->contains("argocd.argoproj.io/tracking-id") || labels.contains("argocd.argoproj.io/instance"))
-    return warning("Argo CD", "reverts an edit at the next sync, or at once with selfHeal");
+    return Applier{"Argo CD", "reverts an edit at the next sync, or at once with selfHeal"};
   if (labels.contains("kustomize.toolkit.fluxcd.io/name"))
-    return warning("Flux", "reverts an edit at its next interval");
+    return Applier{"Flux", "reverts an edit at its next interval"};
   if (labels.contains("helm.toolkit.fluxcd.io/name"))
-    return warning("Flux", "reverts an edit at the next upgrade, or sooner with drift detection");
+    return Applier{"Flux", "reverts an edit at the next upgrade, or sooner with drift detection"};
   if (meta.annotations->contains("meta.helm.sh/release-name") || labels.get("app.kubernetes.io/managed-by") == "Helm")
-    return warning("Helm", "keeps an edit only until the next upgrade");
-  return "";
+    return Applier{"Helm", "keeps an edit only until the next upgrade"};
+  return std::nullopt;
 }
 
 }  // namespace why

@@ -63,7 +63,13 @@ std::optional<Overseer> overseer_of(const Budget& budget);
 // A patch of a workload's spec, as one of the operator's resource. Nothing if some field has no known place there.
 std::optional<Patch> patch_for(const Operator& owner, const Patch& of_workload);
 
-// Who applies the object from a source, and what that does to an edit by hand, as a sentence; empty if nobody does.
-std::string applier_warning(const ObjectRef& ref, const Metadata& meta);
+// Who applies an object from a source, and what that does to an edit by hand.
+struct Applier {
+  std::string_view name;
+  std::string_view deed;
+  bool operator==(const Applier&) const = default;
+};
+
+std::optional<Applier> applier_of(const Metadata& meta);
 
 }  // namespace why

@@ -61,6 +61,7 @@ class Built {
   explicit Built(const Objects& objects) : cluster_(twin::cluster_of(objects)) { cluster_.kubernetes_version = "1.34"; }
 
   Scenario scenario() const { return {.world = WhatIf(cluster_, scheduler_.behaviours().request_rules())}; }
+  const Scheduler& scheduler() const { return scheduler_; }
   Forecast play(const Scenario& scenario) const { return forecast(scheduler_, scenario); }
   Report ask(std::vector<Target> targets) const {
     return triage(cluster_, {.targets = std::move(targets), .ns = "default"});
