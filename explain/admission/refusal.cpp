@@ -34,6 +34,17 @@ constexpr auto wordings = std::to_array<Wording>({
     {" ratio per ", " ", Cause::limit_range},
 });
 
+// By the violations of `restricted` that a message lists. An event cuts a long one short.
+bool may_break_baseline(std::string_view message) {
+  static constexpr auto signs =
+      std::to_array<std::string_view>({" host", "\"host", "privileged", "must not include", "Unconfined", "AppArmor",
+                                       "seLinuxOptions", "procMount", "sysctls"});
+  message.remove_prefix(message.find("violates PodSecurity"));
+  return message.size() > 900 || std::ranges::any_of(signs, [&](std::string_view sign) {
+           return message.find(sign) != std::string_view::npos;
+         });
+}
+
 }  // namespace
 
 Refusal recorded_refusal(Symbol message, Symbol ns) {
@@ -66,7 +77,9 @@ bool is_ours_to_judge(const WhatIf& world, const Refusal& recorded, Symbol ns) {
     case Cause::pod_security: {
       // A namespace without the label takes the cluster's default, which we cannot see.
       const auto* space = world.find<Namespace>({}, ns);
-      return space != nullptr && space->meta.labels->get(pod_security_label) == "privileged";
+      const Symbol level = space != nullptr ? space->meta.labels->get(pod_security_label) : Symbol();
+      return level == "privileged" ||
+             (level == "baseline" && recorded.subject == "restricted" && !may_break_baseline(recorded.message));
     }
     default: return false;
   }

@@ -57,6 +57,16 @@ std::optional<NodeOrder> order_named_by(const Word& word, const std::vector<Plac
   return std::nullopt;
 }
 
+// A claim has no size until it is launched. One that was made in the pod's pool while the pod waited is taken for its.
+std::optional<NodeOrder> order_since(const Pod& pod, Time now, Symbol pool, const std::vector<PlacedOrder>& orders) {
+  for (const auto& [order, nodes] : orders) {
+    if (order.stage == NodeOrder::Stage::launching && order.pool == pool &&
+        order.age <= now.seconds - pod.meta.created.seconds)
+      return order;
+  }
+  return std::nullopt;
+}
+
 // An order that only an event tells of. Karpenter deletes a claim that the cloud cannot fill, and says why.
 NodeOrder order_from(const Word& word, const WhatIf& world) {
   NodeOrder order{.name = word.claim, .age = word.age, .overdue = word.is_struggling};
@@ -160,6 +170,8 @@ AutoscalerOutlook outlook_of(Provisioner& autoscaler, Trial& trial, const Pod* s
     order = named;
   }
   if (!order && outlook.outlook != Outlook::will_not) order = autoscaler.jam();
+  if (!order && outlook.outlook == Outlook::will_add && is_as_seen)
+    order = order_since(*stored, world.now(), outlook.pool, orders);
   if (order) take_order(outlook, *order);
   if (outlook.order && word.is_struggling && word.age <= provisioning_timeout) outlook.overdue = true;
   if (outlook.outlook == Outlook::will_add) outlook.overdue = is_as_seen && has_waited_too_long(*stored, world.now());

@@ -4,6 +4,7 @@
 #include "explain/model/text.h"
 #include "explain/scheduler/attempt.h"
 #include "explain/workloads/owners/ownership.h"
+#include "explain/workloads/usage.h"
 
 namespace why {
 namespace {
@@ -13,6 +14,7 @@ constexpr std::size_t most_bare_peers = 200;
 struct Peer {
   ObjectRef target;
   PodSpec written;
+  Amounts used;
 };
 
 std::vector<Peer> peers_of(const StuckPod& stuck) {
@@ -28,9 +30,23 @@ std::vector<Peer> peers_of(const StuckPod& stuck) {
     const std::size_t signature = signature_of(attempt.check(*nearest, Attempt::Depth::everything).blockers);
     const std::optional<PodSpec> written = stuck.written_spec(target);
     if (written && (signature == signature_of(groups[0][0]->blockers) || stuck.scenario.subjects.contains(target)))
-      peers.push_back({target, *written});
+      peers.push_back({target, *written, usage_of(stuck.world, target)});
   }
   return peers;
+}
+
+// An amount that suits one pod may be a deep cut of another's. Zero if it goes below what that one uses.
+double share_kept(const Peer& peer, const PodSpec& edited) {
+  const Amounts before = Amounts::of(total_request({{}, peer.written}, {}));
+  const Amounts after = Amounts::of(total_request({{}, edited}, {}));
+  std::optional<double> least;
+  for (const Symbol resource : {names::cpu, names::memory}) {
+    if (after.get(resource) == before.get(resource) || before.get(resource) <= 0) continue;
+    if (after.get(resource) < peer.used.get(resource)) return 0;
+    const double share = static_cast<double>(after.get(resource)) / static_cast<double>(before.get(resource));
+    least = std::min(least.value_or(share), share);
+  }
+  return least.value_or(1);
 }
 
 Proposal extended(Proposal proposal, const ObjectRef& target, const std::vector<Peer>& peers) {
@@ -41,7 +57,9 @@ Proposal extended(Proposal proposal, const ObjectRef& target, const std::vector<
   for (const Peer& peer : peers) {
     PodSpec edited = peer.written;
     edit.edit(edited);
-    if (edited == peer.written) continue;
+    const double kept = share_kept(peer, edited);
+    if (edited == peer.written || kept == 0 || (kept > 1 && proposal.kind == "lower-request")) continue;
+    proposal.is_unwise = proposal.is_unwise || (kept < 0.5 && proposal.harm != Harm::slip);
     proposal.changes.emplace_back(EditPods{peer.target, edit.edit, edit.mends_release});
     names.push_back(peer.target.str() + (peer.target.ns == target.ns ? "" : fmt::format(" -n {}", peer.target.ns)));
   }

@@ -32,7 +32,9 @@ std::size_t subject_of(const Evidence& evidence) {
                        (e.by_own_rule ? 1U : 0U) + (e.other->meta.terminating() ? 2U : 0U));
           },
           [](const DevicesUnavailable& e) {
-            return mix(e.request.hash(), (e.stock->present == 0 ? 1U : 0U) + (e.stock->matching.empty() ? 1U : 0U));
+            return mix(e.request.hash(), (e.stock->present == 0 ? 1U : 0U) + (e.stock->matching.empty() ? 1U : 0U) +
+                                             (e.stock->withheld.empty() ? 0U : 4U) +
+                                             (e.stock->tainted.empty() ? 0U : 8U));
           },
           [](const auto&) { return std::size_t{0}; },
       },
@@ -51,6 +53,7 @@ double weight_of(const Evidence& evidence) {
           [](const VolumeElsewhere&) { return 5.0; },
           [](const VolumeZoneMismatch&) { return 5.0; },
           [](const DevicesUnavailable& e) {
+            if (!e.stock->withheld.empty()) return 2.0;
             if (e.stock->present == 0) return 4.0;
             return e.stock->matching.empty() || std::cmp_less(e.stock->matching.size(), e.wanted) ? 2.5 : 1.0;
           },

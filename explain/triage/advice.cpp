@@ -70,6 +70,14 @@ std::string advice_on(const Evidence& evidence, const PodReport& entry) {
                                e.claim);
           },
           [](const DevicesUnavailable& e) {
+            if (!e.stock->withheld.empty())
+              return fmt::format("check that the driver {} runs and publishes all the slices of its pool {}",
+                                 e.stock->withheld[0].driver, e.stock->withheld[0].name);
+            if (!e.stock->tainted.empty())
+              return fmt::format(
+                  "find out why the DeviceTaintRule {} bars {}; then delete the rule, or tolerate its taint in the "
+                  "claim {}",
+                  e.stock->tainted[0].second->meta.name, e.stock->tainted[0].first, e.claim->meta.name);
             const std::vector<ClaimConsumer> users =
                 e.stock->taken.empty() ? std::vector<ClaimConsumer>() : e.stock->taken[0].second->status.reserved_for;
             if (!users.empty())

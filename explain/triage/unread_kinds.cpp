@@ -10,11 +10,12 @@ namespace why {
 namespace {
 
 // The gravest comes first.
-enum class Bearing { verdict, faults, victims, scores, fixes };
+enum class Bearing { verdict, growth, faults, victims, scores, fixes };
 
 std::string_view consequence_of(Bearing bearing) {
   switch (bearing) {
     case Bearing::verdict: return "some checks were skipped";
+    case Bearing::growth: return "only the autoscaler's events can tell whether a node is coming";
     case Bearing::faults: return "what kubelets, controllers and autoscalers have reported is missing";
     case Bearing::victims: return "preemption may choose other victims";
     case Bearing::scores: return "scores may differ";
@@ -70,6 +71,10 @@ class Bearings {
       if (is_spread_by_default && pod.is_controlled_by(owner)) note(owner, ns, Bearing::scores);
     }
     if (entry.stuck == true) note_what_fixes_need(entry);
+    for (const Kind kind : entry.autoscaler ? entry.autoscaler->unread : std::vector<Kind>()) {
+      const auto gap = cluster_.gaps.find(kind);
+      if (gap != cluster_.gaps.end() && gap->second.cause == Gap::Cause::forbidden) note(kind, {}, Bearing::growth);
+    }
   }
 
   void note_what_fixes_need(const PodReport& entry) {
@@ -94,10 +99,15 @@ class Bearings {
 
 std::vector<std::string> ways_to_read(const Cluster& cluster, const std::set<Kind>& unread) {
   std::map<Gap::Cause, std::vector<std::string_view>> plurals;
-  for (const auto& [kind, gap] : cluster.gaps) {
-    if (unread.contains(kind)) plurals[gap.cause].push_back(info(kind).plural);
-  }
   std::vector<std::string> ways;
+  for (const auto& [kind, gap] : cluster.gaps) {
+    if (!unread.contains(kind)) continue;
+    if (kind == Kind::autoscaler_status && gap.cause == Gap::Cause::forbidden) {
+      ways.emplace_back("ask for permission to get the ConfigMap kube-system/cluster-autoscaler-status");
+    } else {
+      plurals[gap.cause].push_back(info(kind).plural);
+    }
+  }
   if (const auto& to_grant = plurals[Gap::Cause::forbidden]; !to_grant.empty()) {
     ways.push_back(fmt::format("ask for permission to list {} across the cluster", fmt::join(to_grant, ", ")));
   }

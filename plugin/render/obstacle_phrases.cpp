@@ -97,8 +97,8 @@ Phrase budget_phrase(const BudgetExhausted& e) {
         "{} ({}) can never allow an eviction: its pods have no owner with a number of replicas to count from", name,
         rule);
   } else if (count.desired >= count.expected) {
-    detail = fmt::format("{} ({}) can never allow an eviction: it needs {}, and there are only {}", name, rule,
-                         counted(count.desired, "ready pod"), count.expected);
+    detail = fmt::format("{} ({}) can never allow an eviction: it needs {}, and there {} only {}", name, rule,
+                         counted(count.desired, "ready pod"), count.expected == 1 ? "is" : "are", count.expected);
   }
   if (const std::optional<Overseer> owner = overseer_of(budget)) {
     detail += fmt::format("; {} keeps that budget", owner->str());

@@ -58,8 +58,10 @@ std::string what_holds_it(const Forecast& outlook, const std::vector<std::size_t
   const std::string cause = summary_of(first);
   if (first.verdict != PodReport::Verdict::unschedulable) return fmt::format("{} {}. {}", who, trouble, cause);
   // The cause itself shows that the pod has no node.
-  if (cause.starts_with("It ")) return who + cause.substr(2);
-  return first.subject == PodReport::Subject::replacement ? fmt::format("{} {}. {}", who, trouble, cause) : cause;
+  if (cause.starts_with("It needs ") || cause.starts_with("It is ")) return who + cause.substr(2);
+  return first.subject == PodReport::Subject::replacement || cause.starts_with("It ")
+             ? fmt::format("{} {}. {}", who, trouble, cause)
+             : cause;
 }
 
 // ", for 12m", by the pod that has waited longest.
@@ -208,8 +210,10 @@ std::string summary_of(const WorkloadReport& entry, const Report& report) {
   }
   if (entry.is_lookalike)
     return fmt::format("Its pods need no less than {}, which has no node.", report.pods[entry.pods[0]].pod->meta.name);
+  const bool is_told = !entry.pods.empty() && report.pods[entry.pods[0]].verdict == PodReport::Verdict::unknown &&
+                       std::ranges::includes(report.pods[entry.pods[0]].decision.doubts, outlook.doubts);
   return joined({what_holds_it(outlook, entry.pods, report), why_none_leaves(entry), side_effects_of(outlook),
-                 std::string(outlook.varies ? tie_caveat : ""), doubts});
+                 std::string(outlook.varies ? tie_caveat : ""), is_told ? "" : doubts});
 }
 
 std::string summary_of(const DrainReport& entry, const Report& report) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 import json
 import random
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Iterator
@@ -19,6 +19,7 @@ from .watching import (cordon, fewest_ready_since, is_ready, is_rolled_out, lose
                        unbound, wait_for_rollout, wait_until_quiet)
 
 _FIRST_BACK_OFFS = 2.5  # Seconds. A cluster that is quiet for this long is not just waiting for the scheduler's retry.
+_LONGEST_BACK_OFF = 15  # The scheduler's is 10.
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Rehearsal:
 
     def __init__(self, plane: ControlPlane, plugin: Plugin, fixes: int, keep: Path | None = None):
         self._plane, self._plugin, self._fixes, self._keep = plane, plugin, fixes, keep
+        self._expects_recovery = False
         self.tally = Tally()
 
     def rollout(self, seed: int) -> None:
@@ -60,6 +62,7 @@ class Rehearsal:
             targets = [f"node/{name}" for name in nodes]
             [predicted] = self._ask(*targets)["drains"]
             self.tally.verdicts[predicted["verdict"]] += 1
+            self._expects_recovery = predicted["stuck"] is False
             real = self._drain(nodes, 7 if predicted["verdict"] == "blocked" else 60)
             assert predicted["verdict"] in ("unknown", real), f"it was to be {predicted['verdict']}, and was {real}"
             if predicted["stuck"] and self._fixes:
@@ -83,6 +86,7 @@ class Rehearsal:
             self.tally.verdicts[predicted["verdict"]] += 1
             if predicted["verdict"] == "unknown":
                 return
+            self._expects_recovery = not predicted["stuck"]
             real = self._upgrade(predicted["upgrade"]["order"], surge, 7 if predicted["verdict"] == "blocked" else 60)
             assert predicted["verdict"] == real, f"it was to be {predicted['verdict']}, and was {real}"
             if predicted["stuck"] and self._fixes:
@@ -107,6 +111,7 @@ class Rehearsal:
             self.tally.verdicts[{True: "short", False: "survives", None: "unknown"}[predicted["stuck"]]] += 1
             if predicted["stuck"] is None:
                 return
+            self._expects_recovery = not predicted["stuck"]
             foretold, real = {each["name"] for each in predicted["workloads"]}, self._lose(zone)
             assert foretold == real, f"{sorted(foretold)} were to end short, and {sorted(real)} did"
             if predicted["fixes"] and self._fixes:
@@ -137,6 +142,7 @@ class Rehearsal:
             proven = [fix for fix in ask()["fixes"] if fix["proven"]]
             if index < len(proven):
                 self.tally.pasted["+".join(proven[index]["kinds"])] += 1
+                self._expects_recovery = proven[index]["goal"] == "drain-clean"
                 try:
                     mend(proven[index])
                 except (AssertionError, TimeoutError) as error:
@@ -223,6 +229,8 @@ class Rehearsal:
         wait_until_quiet(self._plane, 1.2)
         if is_worse():
             wait_until_quiet(self._plane, _FIRST_BACK_OFFS)
+        with suppress(TimeoutError):
+            wait_for(lambda: not (self._expects_recovery and is_worse()), "the last retry", _LONGEST_BACK_OFF, 0.5)
         return "strands" if is_worse() else "clean"
 
     def _mend_drain(self, nodes: list[str], fix: Object) -> None:

@@ -248,6 +248,17 @@ def test_misspelt_scheduler_name(plugin, cluster):
     mend(plugin, cluster, entry, ["correct-scheduler-name"])
 
 
+@pytest.mark.parametrize("spec, level", [({}, "baseline"), ({"hostNetwork": True}, "privileged")])
+def test_pod_security_is_relaxed_no_further_than_needed(plugin, cluster, spec, level):
+    enforce = "pod-security.kubernetes.io/enforce"
+    cluster.patch(cluster.get("Namespace", "default"), {"metadata": {"labels": {enforce: "restricted"}}})
+    wait_for(lambda: cluster.kubectl("run", "probe", "--image=app", "--dry-run=server").returncode, "the level to hold")
+    cluster.load(THREE_NODES + [deployment("api", 2, pod_spec(**spec))])
+    entry, _ = diagnose(plugin, cluster, "deploy/api")
+    mend(plugin, cluster, entry, ["relax-pod-security"])
+    assert cluster.get("Namespace", "default")["metadata"]["labels"][enforce] == level
+
+
 def test_a_healthy_cluster_is_called_healthy(plugin, cluster):
     roll_out(cluster, THREE_NODES + [deployment("api", 3)])
     roll_out(cluster, [workload("DaemonSet", "agent")])

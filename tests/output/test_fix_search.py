@@ -281,3 +281,11 @@ def test_a_rollout_that_cannot_end_before_the_drain_starts_is_not_proven(ask):
     fixes = ask.report(objects, "node/a")["drains"][0]["fixes"]
     relaxing = [fix for fix in fixes if sorted(fix["kinds"]) == ["add-toleration", "prefer-anti-affinity"]]
     assert relaxing and not any(fix["proven"] for fix in relaxing)
+
+
+def test_a_deep_cut_is_not_passed_off_as_two_mild_ones(ask):
+    """Four replicas of 3 cpu share one node of 4 only at a third of their request."""
+    entry = ask.report([node("a")] + running(deployment("web", 4, pod_spec("3")), ["a", None, None, None]),
+                       "deploy/web")["workloads"][0]
+    cuts = [fix for fix in entry["fixes"] if fix["kinds"] == ["lower-request"]]
+    assert cuts and all(fix["risk"] == "high" and "asked for 3 cpu" in fix["tradeoff"] for fix in cuts)

@@ -32,3 +32,11 @@ def test_every_casualty_of_a_large_loss_has_its_cause_and_is_in_the_fix(ask):
     result = ask.text(objects, "--lose", f"{ZONE}=a", "-o", "wide")
     assert "leaves 210 workloads short" in result.stdout and "not replaced" not in result.stdout
     assert "Add 3 nodes" in result.stdout and "210 workloads then survive" in " ".join(result.stdout.split())
+
+
+def test_a_mild_cut_of_one_workload_is_not_passed_on_as_a_deep_cut_of_another(ask):
+    """1800m are free: 900m each would take a tenth from one, and seven tenths from the other."""
+    objects = [node("a"), node("old"), pod("hog", pod_spec("2200m"), on="a")]
+    objects += running(deployment("small", 1, pod_spec("1")), ["old"])
+    objects += running(deployment("tall", 1, pod_spec("3")), ["old"])
+    assert "Request" not in ask.text(objects, "node/old").stdout

@@ -252,7 +252,12 @@ Proposal adding_nodes(const StuckPod& stuck, std::vector<NodeTemplate> shapes, s
   const auto is_in_another_zone = [&](const NodeVerdict& each) {
     return pool_of(*each.node) == pool_of(*member) && zone_of(*each.node) != zone_of(shapes[0].node);
   };
-  const bool cloud_picks_zones = member != nullptr && command_to_grow(stuck.scenario.world, *member, 1) &&
+  const bool zone_matters = !is_self_contained(stuck.world, stuck.pod) ||
+                            stuck.world.resident(stuck.pod).holds_volumes ||
+                            stuck.pod.spec.node_selector->contains(names::zone) ||
+                            stuck.pod.spec.affinity->node.required || !dead_zones(stuck.world).empty();
+  const bool cloud_picks_zones = zone_matters && member != nullptr &&
+                                 command_to_grow(stuck.scenario.world, *member, 1) &&
                                  std::ranges::any_of(stuck.nodes, is_in_another_zone);
   const std::string tradeoff =
       fmt::format("It costs money, and takes as long as a node takes to start.{}",

@@ -127,20 +127,30 @@ void propose_obeying_range(const Deadlock& deadlock, const Refusal& refusal, Pro
 void propose_freeing_namespace(const Deadlock& deadlock, const Refusal& refusal, Proposals& out) {
   const Symbol ns = refusal.pod->meta.ns;
   const auto* stored = deadlock.world.find<Namespace>({}, ns);
-  Namespace freed = stored != nullptr ? *stored : Namespace{{.name = ns}};
-  freed.meta.labels.edit()[pod_security_label] = "privileged";
+  const auto enforcing = [&](Symbol level) {
+    Namespace freed = stored != nullptr ? *stored : Namespace{{.name = ns}};
+    freed.meta.labels.edit()[pod_security_label] = level;
+    const Patch patch{{"add", {"metadata", "labels", pod_security_label.str()}, fmt::format("\"{}\"", level)}};
+    return Step{Phase::open_room,
+                PatchObject{ref_to(freed), patch, PatchWay::in_place, [freed](WhatIf& world) { world.put(freed); }},
+                freed.meta};
+  };
+  if (stored != nullptr && stored->meta.labels->get(pod_security_label) == "restricted") {
+    out.push_back({"relax-pod-security",
+                   Harm::gives_up,
+                   Risk::medium,
+                   fmt::format("let namespace {} enforce baseline instead of restricted", ns),
+                   "Any pod there may then run as root. To keep the level, set what the message names in the "
+                   "template's securityContext instead.",
+                   {enforcing("baseline")}});
+  }
   out.push_back({"relax-pod-security",
                  Harm::gives_up,
                  Risk::high,
                  fmt::format("let namespace {} run privileged pods", ns),
                  "Pod Security then checks no pod of that namespace; if this workload does not need the rights, drop "
                  "them from its template instead.",
-                 {Step{Phase::open_room,
-                       PatchObject{ref_to(freed),
-                                   {{"add", {"metadata", "labels", pod_security_label.str()}, "\"privileged\""}},
-                                   PatchWay::in_place,
-                                   [freed](WhatIf& world) { world.put(freed); }},
-                       freed.meta}}});
+                 {enforcing("privileged")}});
 }
 
 void propose_creating_account(const Refusal& refusal, Proposals& out) {

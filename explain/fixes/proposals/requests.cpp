@@ -83,6 +83,17 @@ std::int64_t share_among_siblings(const StuckPod& stuck, const NodeVerdict& node
   return std::min(room / pods, e.wanted - 1);
 }
 
+// A second cut would be measured against the first, and so pass for milder than it is.
+bool is_cut_already(const StuckPod& stuck, Symbol resource) {
+  const Workload* workload = stuck.scenario.world.workload(template_holder(stuck.scenario.world, stuck.target));
+  const auto request_in = [&](const PodSpec& spec) { return total_request({{}, spec}, {}).get(resource); };
+  if (workload != nullptr) return request_in(stuck.written) < request_in(workload->spec.pod_template.spec);
+  return std::ranges::any_of(stuck.scenario.script, [&](const Action& action) {
+    const auto* edit = std::get_if<PatchPod>(&action);
+    return edit != nullptr && edit->pod == stuck.target && request_in(edit->spec) < request_in(stuck.written);
+  });
+}
+
 void propose_doing_without(const StuckPod& stuck, Symbol resource, Proposals& out) {
   const auto drop = [resource](Resources& resources) {
     resources.requests.erase(resource);
@@ -116,7 +127,8 @@ void propose_for_shortage(const StuckPod& stuck, const NodeVerdict& node, Propos
     if (is_scalar_resource(shortage.resource) && is_beyond_lowering(shortage))
       propose_doing_without(stuck, shortage.resource, out);
   }
-  std::erase_if(shortages, is_beyond_lowering);
+  std::erase_if(shortages,
+                [&](const Shortage& each) { return is_beyond_lowering(each) || is_cut_already(stuck, each.resource); });
   if (shortages.empty()) return;
 
   // The mildest variant takes all that is free here; several replicas may need less each. Each degree turns the first
