@@ -71,7 +71,7 @@ Proposal extended(Proposal proposal, const ObjectRef& target, const std::vector<
 
 Proposal merged(const std::vector<const Proposal*>& parts) {
   Proposal all{parts[0]->kind, Harm::none};
-  std::vector<std::string> orders;
+  std::map<std::string, std::vector<std::string>> by_kind;
   for (const Proposal* part : parts) {
     all.harm = std::max(all.harm, part->harm);
     all.risk = std::max(all.risk, part->risk);
@@ -80,9 +80,13 @@ Proposal merged(const std::vector<const Proposal*>& parts) {
     all.changes.insert(all.changes.end(), part->changes.begin(), part->changes.end());
     if (all.tradeoff.size() < 200 && all.tradeoff.find(part->tradeoff) == std::string::npos)
       all.tradeoff += (all.tradeoff.empty() ? "" : " ") + part->tradeoff;
-    orders.push_back(part->summary);
+    by_kind[part->kind].push_back(part->summary);
   }
-  all.summary = orders.size() > 4 ? some_of(orders, 4) + " more like it" : listed(orders);
+  // Every kind of change is told, however many there are of another.
+  std::vector<std::string> orders;
+  for (const auto& [kind, alike] : by_kind)
+    orders.push_back(alike.size() > 3 ? some_of(alike, 3) + " more like it" : listed(alike));
+  all.summary = listed(orders);
   return all;
 }
 

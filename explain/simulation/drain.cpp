@@ -1,6 +1,7 @@
 #include "explain/simulation/drain.h"
 
 #include <utility>
+#include "explain/autoscalers/pools.h"
 #include "explain/workloads/budgets.h"
 #include "explain/workloads/health.h"
 #include "explain/workloads/owners/operators.h"
@@ -15,7 +16,10 @@ bool stays_through_drain(const Pod& pod, const Behaviours& behaviours) {
 }
 
 Drain::Drain(SimulatedCluster& cluster)
-    : cluster_(cluster), nodes_(cluster.scenario().drained), surge_(cluster.scenario().surge) {
+    : cluster_(cluster),
+      nodes_(cluster.scenario().drained),
+      surge_(cluster.scenario().surge),
+      dead_zones_(surge_ ? dead_zones(cluster.world()) : std::set<Symbol>()) {
   if (!cluster.world().knows(Kind::pod)) cluster.doubt({Kind::pod, {}});
   for (const Symbol name : surge_ ? std::vector<Symbol>() : nodes_)
     cluster.edit_node(name, [](Node& node) { node = with_cordon(node, true); });
@@ -25,7 +29,8 @@ void Drain::begin_batch() {
   for (; next_ < nodes_.size() && std::cmp_less(batch_.size(), std::max(surge_.value_or(1), 1)); ++next_)
     batch_.push_back(nodes_[next_]);
   for (const Symbol name : surge_ ? batch_ : std::vector<Symbol>()) {
-    if (surge_ > 0) cluster_.add_node(template_like(*cluster_.world().node(name)->node));
+    const Node& old = *cluster_.world().node(name)->node;
+    if (surge_ > 0 && !dead_zones_.contains(zone_of(old))) cluster_.add_node(template_like(old));
     cluster_.edit_node(name, [](Node& node) { node = with_cordon(node, true); });
   }
   for (const Symbol name : batch_) list_pods_of(name);

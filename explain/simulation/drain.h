@@ -42,6 +42,7 @@ class Drain {
   SimulatedCluster& cluster_;
   const std::vector<Symbol>& nodes_;
   std::optional<int> surge_;
+  std::set<Symbol> dead_zones_;  // No new node comes up there.
   std::size_t next_ = 0;
   std::vector<Symbol> batch_;
   std::vector<Listed> listed_;

@@ -128,6 +128,20 @@ DrainReport judge_drain(TriageContext& context, Scenario& scenario) {
   return entry;
 }
 
+// The least that lets a drain end may leave its last pods Pending. A fix that runs them all again goes before it.
+void prefer_a_clean_drain(TriageContext& context, Scenario scenario, DrainReport& entry) {
+  std::vector<Fix>& fixes = entry.remedies.fixes;
+  if (fixes.empty() || !fixes[0].proven() || fixes[0].goal == Goal::drain_clean) return;
+  scenario.goal = Goal::drain_clean;
+  Remedies clean = context.search(scenario, entry.forecast, context.pods_at(entry.pods));
+  if (clean.fixes.empty() || !clean.fixes[0].proven() || clean.fixes[0].is_unwise ||
+      clean.fixes[0].harm > fixes[0].harm)
+    return;
+  std::erase_if(fixes, [&](const Fix& fix) { return fix.kinds == clean.fixes[0].kinds; });
+  fixes.insert(fixes.begin(), std::move(clean.fixes[0]));
+  fixes.resize(std::min(fixes.size(), most_fixes_shown));
+}
+
 void finish_drain_report(TriageContext& context, Scenario scenario, DrainReport entry) {
   take_stock(context, entry);
   report_returning_pods(context, scenario, entry);
@@ -139,6 +153,7 @@ void finish_drain_report(TriageContext& context, Scenario scenario, DrainReport 
     if (!entry.forecast.drain_finished && !entry.upgrade) scenario.goal = Goal::drain_finishes;
     scenario.workload = workload_at_stake(entry.forecast);
     entry.remedies = context.search(scenario, entry.forecast, held);
+    if (scenario.goal == Goal::drain_finishes) prefer_a_clean_drain(context, scenario, entry);
   }
   if (entry.stuck != false) add_advice(entry.forecast, held.empty() ? nullptr : held[0], entry.remedies);
   for (const std::size_t position : entry.pods) context.report.pods[position].remedies = entry.remedies;

@@ -104,7 +104,13 @@ void find_loss_fixes(TriageContext& context, LossReport& loss) {
     }
   }
   std::set<int> shared_so_far;
-  for (const Casualty& each : loss.casualties) collect_first_fix(each.remedies, loss.remedies, shared_so_far);
+  for (Casualty& each : loss.casualties) {
+    collect_first_fix(each.remedies, loss.remedies, shared_so_far);
+    // Nothing done beforehand frees such a pod, so it gets what to do on the day.
+    const bool lingers = each.obstacle && std::holds_alternative<StuckTerminating>(*each.obstacle);
+    if (auto fix = lingers ? remedy_for(loss.forecast.end, *each.obstacle) : std::nullopt)
+      each.remedies.fixes = {std::move(*fix)};
+  }
 }
 
 }  // namespace

@@ -258,7 +258,7 @@ void write_answer(Page& page) {
     writer.write(entry);
 
   page.gap();
-  if (!daemons.empty()) {
+  if (!daemons.empty() && page.detail.notes > 0) {
     page.say(fmt::format("{} only {} pods on the nodes that are down.", counted(std::ssize(daemons), "DaemonSet"),
                          daemons.size() == 1 ? "lacks its" : "lack their"),
              Tone::faint);

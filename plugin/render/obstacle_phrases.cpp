@@ -119,11 +119,12 @@ Phrase budget_phrase(const BudgetExhausted& e) {
 
 Phrase terminating_phrase(const Pod& pod, const WhatIf& world) {
   const NodeState* state = world.node(pod.spec.node_name);
+  const Node* node = state != nullptr ? state->node : world.cluster().find<Node>({}, pod.spec.node_name);
   std::string cause = "long past its grace period";
   if (!pod.meta.finalizers.empty())
     cause = fmt::format("held by the finalizer {}", fmt::join(*pod.meta.finalizers, ", "));
-  if (state != nullptr && state->node->is_down())
-    cause = fmt::format("on {}, whose kubelet is not there to stop it", state->name());
+  if (node != nullptr && node->is_down())
+    cause = fmt::format("on {}, whose kubelet is not there to stop it", node->meta.name);
   const auto has_claim = [&](const Volume& volume) { return !pod.claim_of(volume).empty(); };
   const bool is_in_dead_zone = state != nullptr && state->node->is_down() &&
                                std::ranges::any_of(pod.spec.volumes, has_claim) &&

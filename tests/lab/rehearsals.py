@@ -68,7 +68,7 @@ class Rehearsal:
             if predicted["stuck"] and self._fixes:
                 self._before_drain(seed)
                 self._each_fix(lambda: self._before_drain(seed), lambda: self._ask(*targets)["drains"][0],
-                               lambda fix: self._mend_drain(nodes, fix))
+                               lambda fix: _check_mended(self._drain(nodes, 60, fix), fix))
 
     def upgrade(self, seed: int) -> None:
         with self._recording(f"upgrade-{seed}"):
@@ -79,8 +79,7 @@ class Rehearsal:
 
             def mend(fix: Object) -> None:
                 order = ask()["upgrade"]["order"]
-                paste(self._plane, fix)
-                _check_mended(self._upgrade(order, surge, 60), fix)
+                _check_mended(self._upgrade(order, surge, 60, fix), fix)
 
             predicted = ask()
             self.tally.verdicts[predicted["verdict"]] += 1
@@ -204,9 +203,16 @@ class Rehearsal:
         self._add_hazards(dice, nodes[-1])
         return dice.sample(["n0", "n1"], 2) if len(nodes) > 2 and dice.random() < 0.35 else ["n0"]
 
-    def _drain(self, nodes: list[str], timeout: int) -> str:
+    def _starting_point(self, fix: Object | None) -> tuple[Counter[str], set[str]]:
+        """The ready and the waiting pods once a fix is pasted. The surge pods of its rollouts are not meant to stay."""
+        ready = self._ready()
+        if fix:
+            paste(self._plane, fix)
+        return ready & self._ready(), self._waiting()
+
+    def _drain(self, nodes: list[str], timeout: int, fix: Object | None = None) -> str:
         """The verdict that the drain deserved."""
-        before = self._ready(), self._waiting()
+        before = self._starting_point(fix)
         return "blocked" if start_drain(self._plane, *nodes, timeout=timeout).wait() != 0 else self._aftermath(*before)
 
     def _waiting(self) -> set[str]:
@@ -233,10 +239,6 @@ class Rehearsal:
             wait_for(lambda: not (self._expects_recovery and is_worse()), "the last retry", _LONGEST_BACK_OFF, 0.5)
         return "strands" if is_worse() else "clean"
 
-    def _mend_drain(self, nodes: list[str], fix: Object) -> None:
-        paste(self._plane, fix)
-        _check_mended(self._drain(nodes, 60), fix)
-
     def _before_upgrade(self, seed: int) -> int:
         """Returns the surge. The nodes to replace have the label `old`."""
         dice = random.Random(seed)
@@ -246,9 +248,9 @@ class Rehearsal:
         self._load(nodes, *random_tenants(dice))
         return dice.choice([0, 1, 1, 2])
 
-    def _upgrade(self, order: list[str], surge: int, timeout: int) -> str:
+    def _upgrade(self, order: list[str], surge: int, timeout: int, fix: Object | None = None) -> str:
         """As a managed pool does it: add like nodes, drain as many old ones, and remove those."""
-        before = self._ready(), self._waiting()
+        before = self._starting_point(fix)
         for start in range(0, len(order), max(surge, 1)):
             batch = [self._plane.get("Node", name) for name in order[start:start + max(surge, 1)]]
             for old in batch if surge else []:

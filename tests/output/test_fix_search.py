@@ -289,3 +289,12 @@ def test_a_deep_cut_is_not_passed_off_as_two_mild_ones(ask):
                        "deploy/web")["workloads"][0]
     cuts = [fix for fix in entry["fixes"] if fix["kinds"] == ["lower-request"]]
     assert cuts and all(fix["risk"] == "high" and "asked for 3 cpu" in fix["tradeoff"] for fix in cuts)
+
+
+def test_a_blocked_drain_first_gets_the_fix_that_runs_every_pod_again(ask):
+    """Each pod needs a node of its own. One new node lets the drain end, but leaves the second pod Pending."""
+    objects = [node("a"), node("b"), budget("web", maxUnavailable=1)]
+    objects += running(deployment("web", 2, pod_spec("3")), ["a", "b"])
+    [drain] = ask.report(objects, "node/a", "node/b")["drains"]
+    fix = drain["fixes"][0]
+    assert (drain["verdict"], fix["goal"], len(fix["newNodes"])) == ("blocked", "drain-clean", 2)
