@@ -35,6 +35,10 @@ struct Adviser {
         return advice("create the ConfigMap, Secret or key that the message names; the kubelet retries by itself");
       case What::crash:
       case What::unready: return advice("read the container's log and its probes' events");
+      case What::slow:
+        if (e.container.empty())
+          return advice(fmt::format("read the kubelet's log on {}: events expire after an hour", node));
+        return advice(fmt::format("read the log of its init container {}, which shows what it waits for", e.container));
       case What::volume:
         if (e.holder != nullptr && is_on_dead_node(world, *e.holder))
           return advice(fmt::format("wait six minutes from the deletion of {} for its volume to be detached by force",

@@ -85,8 +85,45 @@ void check_pods(const TriageContext& context, const WhatIf& world, const ObjectR
   }
 }
 
+// A kubelet that turns away or evicts each new pod leaves a trail of failed ones, and the newest has yet to fail.
+std::optional<RecordedTrouble> trail_of_failures(const WhatIf& world, const ObjectRef& ref) {
+  std::vector<const Pod*> failed;
+  for (const Pod* pod : world.finished_pods_in(ref.ns)) {
+    const bool is_recent = pod->meta.created.is_set() && age_of(world, pod->meta.created) <= 2 * recent;
+    if (is_recent && !pod->status.reason.empty() && keeper_of(world, *pod) == ref &&
+        is_current_revision(world, ref, *pod))
+      failed.push_back(pod);
+  }
+  if (failed.size() < 3) return std::nullopt;
+  const Pod& last = **std::ranges::max_element(failed, {}, [](const Pod* pod) { return pod->meta.created; });
+  return RecordedTrouble{ref_to(last), last.status.reason, last.status.message, last.meta.created};
+}
+
+// It has known of missing pods for minutes, with nothing to wait for, and neither makes one nor says why.
+bool is_neglected(const WhatIf& world, const ObjectRef& ref, const Workload& workload, const Course& course) {
+  const auto is_lately = [&](Time time) { return age_of(world, time) <= 2 * patience; };
+  const bool has_seen_it =
+      workload.meta.generation == 1 ||
+      (workload.meta.generation > 1 && workload.status.observed_generation >= workload.meta.generation);
+  const std::vector<const Pod*> pods = pods_of(world, ref);
+  const int wanted = ref.kind == Kind::daemon_set ? std::min(workload.status.desired_scheduled, course.start.desired)
+                                                  : course.start.desired;
+  if (!has_seen_it || is_lately(workload.meta.created) || std::ssize(pods) >= wanted || workload.status.failed > 0 ||
+      ref.kind == Kind::cron_job || ref.kind == Kind::rollout)
+    return false;
+  std::vector<ObjectRef> makers = world.children_of(ref);
+  makers.push_back(ref);
+  const auto is_busy = [&](const ObjectRef& maker) {
+    const std::vector<const Event*> events = world.events_about(maker.kind, world.workload(maker)->meta);
+    return standing_refusal(world, ref, maker) || (!events.empty() && is_lately(events[0]->last_seen()));
+  };
+  return std::ranges::none_of(makers, is_busy) && std::ranges::all_of(pods, [&](const Pod* pod) {
+           return is_serving(world, *pod) && !is_lately(pod->meta.created);
+         });
+}
+
 void check_workload(const TriageContext& context, const WhatIf& world, const ObjectRef& ref, const Course& course,
-                    Forecast& outlook) {
+                    bool is_resized, Forecast& outlook) {
   const Workload* workload = world.workload(ref);
   if (workload != nullptr && ref.kind == Kind::job && workload->spec.suspend && !has_ended(*workload)) {
     if (const auto held = kueue_hold(world, ref.kind, workload->meta))
@@ -104,7 +141,14 @@ void check_workload(const TriageContext& context, const WhatIf& world, const Obj
       world.children_of(ref), [&](const ObjectRef& child) { return standing_refusal(world, ref, child).has_value(); });
   if (trouble && trouble->reason == "ProgressDeadlineExceeded" && was_refused) trouble.reset();
   if (!trouble && (!is_whole || ref.kind == Kind::cron_job)) trouble = latest_warning(world, ref, workload->meta);
+  if (!trouble && !is_whole) trouble = trail_of_failures(world, ref);
   if (trouble) outlook.obstacles.emplace_back(*trouble);
+  if (!trouble && !is_explained && !is_resized && is_neglected(world, ref, *workload, course)) {
+    outlook.doubts.insert(
+        world.knows(Kind::event, ref.ns)
+            ? Doubt{{}, "whatever keeps its controller from making a pod (check kube-controller-manager)"}
+            : Doubt{Kind::event, {}});
+  }
 }
 
 // What fails for one workload fails for the pods that we only imagine, too.
@@ -158,7 +202,8 @@ void hold_against_record(const TriageContext& context, const Scenario& scenario,
   if (!outlook.reached) return;
   const std::size_t known = outlook.obstacles.size();
   for (const auto& [ref, update] : scenario.subjects) {
-    if (!update.new_template) check_workload(context, scenario.world, ref, outlook.courses.at(ref), outlook);
+    if (!update.new_template)
+      check_workload(context, scenario.world, ref, outlook.courses.at(ref), update.rescaled, outlook);
   }
   if (outlook.obstacles.size() == known && outlook.stranded.empty()) check_what_new_pods_need(scenario.world, outlook);
   outlook.reached = outlook.obstacles.size() == known && outlook.stranded.empty();

@@ -9,6 +9,7 @@ using What = StartupFault::What;
 
 constexpr std::int64_t kubelet_patience = 120;    // Seconds. A live kubelet reports on a new pod within a few.
 constexpr std::int64_t readiness_patience = 600;  // The default progress deadline of a Deployment.
+constexpr std::int64_t start_patience = 1800;     // Even a large image or a restore takes less.
 constexpr std::int64_t binding_patience = 180;    // A provisioner takes seconds.
 constexpr std::int64_t eviction_patience = 120;   // The node controller paces its taints.
 constexpr std::int64_t longest_back_off = 1100;   // A controller retries a refused creation at least this often.
@@ -56,6 +57,41 @@ std::optional<StartupFault> container_fault(const Pod& pod) {
     }
   }
   return std::nullopt;
+}
+
+// Between two crashes a container runs for a moment, and its state then shows nothing.
+std::optional<StartupFault> crash_loop(const WhatIf& world, const Pod& pod) {
+  const auto is_recent_back_off = [&](const Event* event) {
+    return event->reason == "BackOff" && world.now().seconds - event->last_seen().seconds <= readiness_patience;
+  };
+  const std::int64_t hours = pod.meta.created.is_set() ? (world.now().seconds - pod.meta.created.seconds) / 3600 : 0;
+  for (const auto* statuses : {&pod.status.init_containers, &pod.status.containers}) {
+    for (const ContainerStatus& status : *statuses) {
+      const std::optional<ContainerTerminated>& last = status.last_state->terminated;
+      if (status.restart_count < 3 || !last || !status.state.running ||
+          (statuses != &pod.status.containers && !pod.is_pending()))
+        continue;
+      if (status.restart_count < hours &&
+          std::ranges::none_of(world.events_about(Kind::pod, pod.meta), is_recent_back_off))
+        continue;
+      return StartupFault{
+          What::crash, &pod, status.name, last->reason,
+          fmt::format("it has restarted {} times, last with exit code {}", status.restart_count, last->exit_code)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<StartupFault> slow_start(const WhatIf& world, const Pod& pod) {
+  const Condition* scheduled = find_condition(pod.status.conditions, "PodScheduled");
+  if (!pod.is_pending() || scheduled == nullptr || !scheduled->since.is_set() ||
+      world.now().seconds - scheduled->since.seconds <= start_patience)
+    return std::nullopt;
+  StartupFault fault{.what = What::slow, .pod = &pod, .seen = scheduled->since};
+  for (const ContainerStatus& status : pod.status.init_containers) {
+    if (status.state.running) fault.container = status.name;
+  }
+  return fault;
 }
 
 bool has_started_anything(const Pod& pod) {
@@ -117,6 +153,7 @@ std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod) {
   }
   if (auto fault = container_fault(pod)) return fault;
   if (auto fault = event_fault(world, pod)) return fault;
+  if (auto fault = crash_loop(world, pod)) return fault;
 
   const auto seconds_since = [&](std::string_view type) -> std::int64_t {
     const Condition* condition = find_condition(pod.status.conditions, type);
@@ -129,7 +166,7 @@ std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod) {
     const Condition* ready = find_condition(pod.status.conditions, "Ready");
     return StartupFault{What::unready, &pod, {}, "NotReady", ready != nullptr ? ready->message : Symbol()};
   }
-  return std::nullopt;
+  return slow_start(world, pod);
 }
 
 const Event* claim_warning(const WhatIf& world, const VolumeClaim& claim) {

@@ -20,7 +20,8 @@ struct StartupFault {
     silent_kubelet,
     node_absent,
     refused,
-    unready
+    unready,
+    slow
   };
   What what = What::image;
   const Pod* pod = nullptr;

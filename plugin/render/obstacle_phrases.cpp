@@ -46,6 +46,14 @@ Phrase fault_phrase(const StartupFault& e, const WhatIf& world) {
             "node does not exist",
             fmt::format("its nodeName is {}, which does not exist; no scheduler moves a pod that names a node", node)};
       case What::refused: return {"refused by the kubelet", fmt::format("the kubelet on {} refuses it", node)};
+      case What::slow: {
+        const std::string wait = show_duration(world.now().seconds - e.seen.seconds);
+        if (is_init)
+          return {"init container does not end",
+                  fmt::format("{} has not ended, {} after the pod got its node", container, wait)};
+        return {"does not start",
+                fmt::format("the kubelet on {} has had it for {}, and has started no container", node, wait)};
+      }
       case What::unready: break;
     }
     return {"never becomes ready", "it runs, but does not become ready"};

@@ -1,0 +1,54 @@
+"""Trouble that no Warning tells of, and that the simulation does not meet, is still no all-clear."""
+import pytest
+
+from lab.build import deployment, node, owned_by, pod, pod_spec, running, workload
+
+HOURS_AGO, MINUTE_AGO = "2026-06-01T09:00:00Z", "2026-06-01T11:59:00Z"
+INITIALISING = {"phase": "Pending", "initContainerStatuses": [{"name": "wait", "state": {"running": {}}}]}
+CREATING = {"phase": "Pending",
+            "containerStatuses": [{"name": "main", "state": {"waiting": {"reason": "ContainerCreating"}}}]}
+
+
+def database(status, scheduled=HOURS_AGO):
+    spec = pod_spec(initContainers=[{"name": "wait", "image": "w"}])
+    member = pod("db-0", spec, {"app": "db"}, "a", ownerReferences=owned_by("StatefulSet", "db"),
+                 creationTimestamp=scheduled)
+    member["status"] = {**status, "conditions": [
+        {"type": "PodScheduled", "status": "True", "lastTransitionTime": scheduled},
+        {"type": "Ready", "status": "False", "lastTransitionTime": MINUTE_AGO}]}
+    return [node("a"), workload("StatefulSet", "db", spec, replicas=1), member]
+
+
+@pytest.mark.parametrize("question", [[], ["sts/db"], ["db-0"]])
+@pytest.mark.parametrize("status, words", [(INITIALISING, "container wait has not ended"), (CREATING, "no container")])
+def test_a_pod_that_has_been_starting_for_hours_is_stuck(ask, question, status, words):
+    result = ask.text(database(status), *question)
+    assert result.returncode == 1 and words in " ".join(result.stdout.split())
+    assert ask.text(database(status, MINUTE_AGO), *question).returncode == 0
+
+
+@pytest.mark.parametrize("restarts, status", [(30, 1), (1, 0)])
+def test_a_crash_loop_is_seen_between_two_crashes(ask, restarts, status):
+    container = {"name": "main", "restartCount": restarts, "state": {"running": {}},
+                 "lastState": {"terminated": {"reason": "OOMKilled", "exitCode": 137}}}
+    result = ask.text(database({"phase": "Running", "containerStatuses": [container]}))
+    assert (result.returncode, "OOMKilled" in result.stdout) == (status, bool(status))
+
+
+@pytest.mark.parametrize("created, status", [(MINUTE_AGO, 1), (HOURS_AGO, 0)])
+def test_a_kubelet_that_turns_each_new_pod_away(ask, created, status):
+    objects = running(deployment("web", 1), ["a"] * 3)
+    objects[1]["spec"]["replicas"] = 1
+    for each in objects[2:]:
+        each["metadata"]["creationTimestamp"] = created
+        each["status"] = {"phase": "Failed", "reason": "UnexpectedAdmissionError", "message": "no healthy devices"}
+    result = ask.text([node("a"), *objects])
+    assert (result.returncode, "no healthy devices" in " ".join(result.stdout.split())) == (status, bool(status))
+
+
+@pytest.mark.parametrize("created, status", [(HOURS_AGO, 3), (MINUTE_AGO, 0)])
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "Job"])
+def test_a_controller_that_makes_no_pod_and_says_nothing(ask, kind, created, status):
+    idle = workload(kind, "w")
+    idle["metadata"].update(generation=1, creationTimestamp=created)
+    assert ask.text([node("a"), idle]).returncode == status
