@@ -147,7 +147,11 @@ void finish_drain_report(TriageContext& context, Scenario scenario, DrainReport 
   report_returning_pods(context, scenario, entry);
   const std::vector<const PodReport*> held = context.pods_at(entry.pods);
   const auto is_recorded = [](const Obstacle& obstacle) { return std::holds_alternative<RecordedTrouble>(obstacle); };
-  if (!entry.forecast.reached && !entry.forecast.is_cut_short &&
+  const auto lacks_its_scheduler = [](const PodReport* pod) {
+    return pod->verdict == PodReport::Verdict::no_scheduler &&
+           pod->pod->spec.scheduler_name == names::default_scheduler;
+  };
+  if (!entry.forecast.reached && !entry.forecast.is_cut_short && std::ranges::none_of(held, lacks_its_scheduler) &&
       std::ranges::none_of(entry.forecast.obstacles, is_recorded)) {
     // An upgrade that leaves pods Pending has not gone through.
     if (!entry.forecast.drain_finished && !entry.upgrade) scenario.goal = Goal::drain_finishes;

@@ -182,6 +182,23 @@ void check_what_new_pods_need(const WhatIf& world, Forecast& outlook) {
   }
 }
 
+// A pod that the default scheduler has left untouched for minutes, during which it has placed no other; else null.
+const Pod* sign_of_no_scheduler(const TriageContext& context, const WhatIf& world) {
+  const auto is_ours = [](const Pod* pod) { return pod->spec.scheduler_name == names::default_scheduler; };
+  const auto suspect = std::ranges::find_if(world.unbound_pods(), [&](const Pod* pod) {
+    return is_ours(pod) && pod->is_active() && pod->status.conditions.empty() &&
+           age_of(world, pod->meta.created) > 2 * patience;
+  });
+  if (suspect == world.unbound_pods().end()) return nullptr;
+  const auto was_tried_since = [&](const Pod* pod) {
+    const Condition* tried = find_condition(pod->status.conditions, "PodScheduled");
+    return is_ours(pod) && tried != nullptr && tried->since > (*suspect)->meta.created && !pod->is_mirror();
+  };
+  const bool is_down = std::ranges::none_of(world.cluster().all<Pod>(), was_tried_since) &&
+                       diagnose(context, world, **suspect).verdict == PodReport::Verdict::no_scheduler;
+  return is_down ? *suspect : nullptr;
+}
+
 }  // namespace
 
 bool records_trouble(const WhatIf& world, const ObjectRef& workload) {
@@ -206,6 +223,9 @@ void hold_against_record(const TriageContext& context, const Scenario& scenario,
       check_workload(context, scenario.world, ref, outlook.courses.at(ref), update.rescaled, outlook);
   }
   if (outlook.obstacles.size() == known && outlook.stranded.empty()) check_what_new_pods_need(scenario.world, outlook);
+  const bool relies_on_the_scheduler = outlook.placed > 0 && outlook.stranded.empty();
+  if (const Pod* untouched = relies_on_the_scheduler ? sign_of_no_scheduler(context, scenario.world) : nullptr)
+    outlook.stranded.push_back(untouched);
   outlook.reached = outlook.obstacles.size() == known && outlook.stranded.empty();
   if (outlook.reached) return;
   outlook.finish = outlook.start;

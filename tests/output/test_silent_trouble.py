@@ -52,3 +52,13 @@ def test_a_controller_that_makes_no_pod_and_says_nothing(ask, kind, created, sta
     idle = workload(kind, "w")
     idle["metadata"].update(generation=1, creationTimestamp=created)
     assert ask.text([node("a"), idle]).returncode == status
+
+
+@pytest.mark.parametrize("question", [["node/a"], ["deploy/web", "--replicas", "2"]])
+@pytest.mark.parametrize("last_placed, status", [("2026-06-01T08:00:00Z", 1), (MINUTE_AGO, 0)])
+def test_no_forecast_counts_on_a_scheduler_that_is_down(ask, question, last_placed, status):
+    objects = running(deployment("web", 1), ["a"])
+    objects[-1]["status"]["conditions"] = [{"type": kind, "status": "True", "lastTransitionTime": last_placed}
+                                           for kind in ("PodScheduled", "Ready")]
+    result = ask.text([node("a"), node("b"), pod("untouched", creationTimestamp=HOURS_AGO), *objects], *question)
+    assert (result.returncode, "kube-scheduler" in result.stdout, "Proven" in result.stdout) == (status, status, False)
