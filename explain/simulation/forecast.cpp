@@ -125,7 +125,14 @@ class Run {
     bool subjects_reached = true;
     bool all_recovered = true;
     std::set<const Participant*> hit;
-    for (const Displacement& each : result().displaced) hit.insert(cluster_.participant_of(*each.pod));
+    for (const Displacement& each : result().displaced) {
+      Participant* keeper = cluster_.participant_of(*each.pod);
+      hit.insert(keeper);
+      // Preemption keeps to no rollout's limits, and a pod starts at once here, so each victim may overlap the worst
+      // moment.
+      if (each.cause == Disruption::preempted && each.is_of_a_subject && result().restarted > 0)
+        keeper->course.fewest_ready = std::max(keeper->course.fewest_ready - 1, 0);
+    }
     for (auto& [ref, each] : cluster_.participants()) {
       Course& course = each.course;
       course.finish = each.controller->progress();

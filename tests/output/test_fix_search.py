@@ -298,3 +298,14 @@ def test_a_blocked_drain_first_gets_the_fix_that_runs_every_pod_again(ask):
     [drain] = ask.report(objects, "node/a", "node/b")["drains"]
     fix = drain["fixes"][0]
     assert (drain["verdict"], fix["goal"], len(fix["newNodes"])) == ("blocked", "drain-clean", 2)
+
+
+def test_pods_that_preempt_their_own_old_ones_are_promised_no_ready_pod(ask):
+    """On a real cluster, all three old pods were down at once."""
+    objects = [node(f"n{i}", cpu, zone) for i, (cpu, zone) in enumerate(zip("323", "abc"))]
+    objects += [named("PriorityClass", "high", value=100)]
+    objects += stateful("w", pod_spec("1100m", affinity=apart("w", build.ZONE)), ["n2", "n0", "n1", None])
+    objects[4]["spec"]["podManagementPolicy"] = "Parallel"
+    objects += [node("tiny", "100m")]  # With a node that no replica rules out, fewer replicas are not offered.
+    fixes = ask.report(objects, "sts/w")["workloads"][0]["fixes"]
+    assert {fix["fewestReady"] for fix in fixes if "raise-priority" in fix["kinds"]} == {0}

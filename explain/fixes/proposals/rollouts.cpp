@@ -130,8 +130,7 @@ void propose_fewer_replicas(const StuckPod& stuck, const Proposals& loosenings, 
     });
   };
   const Progress& finish = course->second.finish;
-  if (finish.outdated > 0 || finish.ready == 0 || finish.ready >= finish.desired ||
-      !std::ranges::all_of(stuck.nodes, is_taken_by_a_sibling))
+  if (finish.ready == 0 || finish.ready >= finish.desired || !std::ranges::all_of(stuck.nodes, is_taken_by_a_sibling))
     return;
   const EditWorkload shrink{stuck.target, [count = finish.ready](WorkloadSpec& spec) { spec.replicas = count; }};
   out.push_back({"scale-down",
