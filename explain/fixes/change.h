@@ -47,11 +47,14 @@ using Change = std::variant<EditPods, EditWorkload, MovePods, RemovePods, Step>;
 // The patch of the spec that turns one version of an object into the other.
 template <class T>
 Step patching(const T& before, T after) {
-  Patch patch = PatchMaker::between(before.spec, after.spec, {"spec"});
-  return {
-      Phase::open_room,
-      PatchObject{ref_to(before), std::move(patch), PatchWay::in_place, [after](WhatIf& world) { world.put(after); }},
-      before.meta};
+  PatchObject action{ref_to(before), PatchMaker::between(before.spec, after.spec, {"spec"}), PatchWay::in_place,
+                     [after](WhatIf& world) { world.put(after); }};
+  // Without the change that led to `before`, the simulation would store more than the patch says.
+  action.is_apt = [before, spec = after.spec](const WhatIf& world) {
+    const T* now = world.find<T>(before.meta.ns, before.meta.name);
+    return now != nullptr && (now->spec == before.spec || now->spec == spec);
+  };
+  return {Phase::open_room, std::move(action), before.meta};
 }
 
 }  // namespace why

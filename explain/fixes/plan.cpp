@@ -91,6 +91,8 @@ class Compiler {
           patch != nullptr ? patch->object : (deletion != nullptr ? deletion->objects[0] : rollback->deployment),
           step.edited);
     }
+    if (rollback != nullptr) rolled_back_.insert(rollback->deployment);
+    if (patch != nullptr && !patch->update.rollback_to.empty()) rolled_back_.insert(patch->object);
     draft_.add(step.phase, std::move(step.action));
     return true;
   }
@@ -98,6 +100,8 @@ class Compiler {
   std::optional<Plan> finish(const Amendments& amendments) {
     draft_.has_other_parts = !draft_.steps.empty() || workloads_.size() > 1;
     for (const auto& [ref, spec] : workloads_) {
+      // An edit is written against today's template, which a rollback replaces.
+      if (rolled_back_.contains(ref) && mended_.contains(ref)) return std::nullopt;
       if (!plan_workload_edit(draft_, ref, spec, mended_[ref])) return std::nullopt;
     }
     amend(amendments);
@@ -180,7 +184,8 @@ class Compiler {
 
   PlanDraft draft_;
   std::map<ObjectRef, WorkloadSpec> workloads_;
-  std::map<ObjectRef, bool> mended_;
+  std::map<ObjectRef, bool> mended_;  // Has each workload whose template is edited.
+  std::set<ObjectRef> rolled_back_;
   std::map<ObjectRef, PodSpec> pods_;
 };
 

@@ -28,7 +28,8 @@ struct PatchObject {
   std::function<void(WhatIf&)> store;
   std::optional<ObjectRef> workload;  // The one that changes with it, and how.
   Update update;
-  bool is_relayed = false;  // An operator or an HPA passes it on, a moment later.
+  bool is_relayed = false;                    // An operator or an HPA passes it on, a moment later.
+  std::function<bool(const WhatIf&)> is_apt;  // If set, whether the object is still the first of those versions.
 };
 
 struct PatchPod {

@@ -196,7 +196,10 @@ class Run {
           return std::ranges::count(scenario_.drained, each.new_node()) > 0;
         });
     const bool is_clean = nothing_failed && all_recovered && outcome.stranded.empty() && !any_returns;
-    outcome.reached = outcome.drain_finished && (is_clean || scenario_.goal == Goal::drain_finishes);
+    // A drain that gets through beside a rollout which cannot end owes that to which old pod happened to go first.
+    const bool rolls_on = std::ranges::any_of(
+        outcome.courses, [](const auto& each) { return each.second.is_subject && each.second.finish.outdated > 0; });
+    outcome.reached = outcome.drain_finished && !rolls_on && (is_clean || scenario_.goal == Goal::drain_finishes);
   }
 
   const Scheduler& scheduler_;

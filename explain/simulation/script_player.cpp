@@ -14,6 +14,7 @@ class Player {
   explicit Player(SimulatedCluster& cluster) : cluster_(cluster) {}
 
   bool operator()(const PatchObject& action) {
+    if (action.is_apt && !action.is_apt(world())) return false;
     if (action.workload) cluster_.add_subject(*action.workload);
     if (action.way == PatchWay::recreate && action.workload) {
       for (const Pod* pod : pods_of(world(), *action.workload)) cluster_.evict(*pod, Disruption::deleted);

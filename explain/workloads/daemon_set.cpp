@@ -64,10 +64,11 @@ class DaemonSetController final : public Controller {
 
  private:
   void on_update(const Update& update) override {
-    if (!update.new_template) return;
-    revision_ = fmt::format("new{}", template_edits());
-    pod_template_.reset();
-    survey_nodes();
+    if (update.new_template) {
+      revision_ = fmt::format("new{}", template_edits());
+      pod_template_.reset();
+    }
+    survey_nodes();  // Which nodes count depends on the strategy too.
   }
 
   // A pod stays on a node that is tainted NoSchedule later, but a rollout deletes it and makes no other.

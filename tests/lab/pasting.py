@@ -110,6 +110,8 @@ class Paster:
         proven = [fix for fix in entry["fixes"] if fix["proven"]]
         self.tally.stuck += 1
         self.tally.with_fix += bool(proven)
+        if self._keep and not proven:
+            (self._keep / "last.json").rename(self._keep / f"{case.name}.unproven.json")
         if not entry["fixes"] or not (entry["blockers"] or entry["nodes"]):
             self.tally.failures.append(f"{case.name}: neither a fix nor advice")
         for index in range(len(proven)):
