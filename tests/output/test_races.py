@@ -8,7 +8,7 @@ RACES = Path(__file__).parent / "races"
 
 @pytest.mark.parametrize("name, targets, has_failed", [
     # The budget selects a Job's pod, so it allows nothing by maxUnavailable until its selector is narrowed.
-    ("narrowed-budget", ["node/n0", "node/n1"],
+    ("narrowed-budget", ["node/n1", "node/n0"],
      lambda fix: "pdb/x to maxUnavailable" in fix["summary"] and "narrow-budget" not in fix["kinds"]),
     # Three replicas with any host port never finish rolling out on one node.
     ("host-port", ["node/n0"], lambda fix: "change-host-port" in fix["kinds"] and not fix["newNodes"]),
