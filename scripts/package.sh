@@ -31,7 +31,7 @@ unpack() {
 fetch_libraries() {
   [ ! -e "$work/$1/fetched" ] || return 0
   debs "$1" update
-  debs "$1" download "${linked_in[@]}" libfmt9 libcurl4-openssl-dev
+  debs "$1" download "${linked_in[@]}" libfmt9 libre2-9 libcurl4-openssl-dev
   unpack "$1" sysroot
   debs "$1" install -y --download-only --no-install-recommends libcurl4
   unpack "$1" root
