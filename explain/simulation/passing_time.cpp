@@ -10,7 +10,9 @@ namespace why {
 
 void SimulatedCluster::note_nodes_changed(Symbol opened) {
   if (!opened.empty()) opened_.insert(opened);
-  for (auto& entry : waiting_) entry.second.is_overlooked = entry.second.is_overlooked && opened.empty();
+  if (!opened.empty() && std::exchange(has_overlooked_, false)) {
+    for (auto& entry : waiting_) entry.second.is_overlooked = false;
+  }
   for (auto entry = participants_.lower_bound({Kind::daemon_set});
        entry != participants_.end() && entry->first.kind == Kind::daemon_set; ++entry) {
     entry->second.controller->notice_nodes();

@@ -238,6 +238,7 @@ void SimulatedCluster::note_unnoticed_departure(const Pod& leaving) {
     entry.is_overlooked = std::ranges::any_of(own.anti.required, is_about_it) ||
                           std::ranges::any_of(leaving.spec.affinity->anti.required, objects) ||
                           (!own.pod.required.empty() && is_last_friend(matcher, *pod, leaving));
+    has_overlooked_ = has_overlooked_ || entry.is_overlooked;
   }
 }
 

@@ -156,6 +156,7 @@ class SimulatedCluster final : public ControlPlane {
   std::set<Symbol> opened_;  // Nodes that other Pending pods may now fit.
   std::optional<NodeSource> node_source_;
   bool has_ordered_nodes_ = false;
+  bool has_overlooked_ = false;  // Some waiting pod may be.
   Symbol pin_;
   std::int64_t epoch_ = 0;  // Counts the changes that could give a waiting pod room.
   std::int64_t scheduled_at_ = -1;

@@ -89,7 +89,7 @@ WorkloadReport& triage_workload(TriageContext& context, const Scenario& scenario
 
 // Equal for pods that one kind of change may help together; 0 for a pod that has a cause of its own.
 std::size_t cause_of(const PodReport& entry);
-// Searches once for all of a scenario's subjects and pods. Nothing if no sensible fix is proven for them together.
+// Searches once for all of a scenario's subjects and pods. Nothing if no sensible fix works for them together.
 std::optional<Remedies> search_together(TriageContext& context, const Scenario& scenario,
                                         std::span<const PodReport* const> held);
 // Adds the first fix of an entry, unless it is there already.

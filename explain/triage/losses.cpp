@@ -99,8 +99,9 @@ void find_loss_fixes(TriageContext& context, LossReport& loss) {
         cause != 0 ? search_together(context, scenario_of(casualties), {}) : std::nullopt;
     for (Casualty* each : casualties) {
       if (shared || casualties.size() > 1 || cause == 0)
-        each->remedies =
-            shared ? *shared : search_together(context, scenario_of(std::span(&each, 1)), {}).value_or(Remedies{});
+        each->remedies = shared ? *shared
+                                : search_together(context, scenario_of(std::span(&each, 1)), {})
+                                      .value_or(Remedies{.truncated = context.budget <= 0});
     }
   }
   std::set<int> shared_so_far;

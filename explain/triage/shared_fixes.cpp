@@ -30,7 +30,10 @@ std::optional<Remedies> search_together(TriageContext& context, const Scenario& 
   context.budget -= outlook.work;
   if (outlook.reached) return std::nullopt;
   Remedies remedies = context.search(scenario, outlook, held);
-  if (remedies.fixes.empty() || remedies.fixes[0].is_unwise || !remedies.fixes[0].proven()) return std::nullopt;
+  if (remedies.fixes.empty() || remedies.fixes[0].is_unwise) return std::nullopt;
+  // Where there was no work left for every order, there is none for a search of each entry either.
+  const bool lacks_only_orders = remedies.fixes[0].caveats == Caveats{{Caveat::Kind::untried_orders}};
+  if (!remedies.fixes[0].proven() && !lacks_only_orders) return std::nullopt;
   remedies.shared = ++context.shared_searches;
   return remedies;
 }

@@ -176,6 +176,11 @@ void write_overview(Page& page, const std::vector<Entry>& entries) {
   write_particulars(page, shown);
   page.gap();
   for (std::size_t i = 0; i < fixes.size(); ++i) write_fix(page, *fixes[i], fmt::format("{}.", i + 1));
+  const auto was_cut_short = [](const Ward& ward) {
+    return ward.fix == nullptr && ward.entries[0]->remedies->truncated;
+  };
+  if (std::ranges::any_of(wards, was_cut_short))
+    page.say("The search for fixes stopped at its limit of work: name one entry to give it all.", Tone::faint);
   const auto waits =
       std::ranges::find_if(wards, [](const Ward& ward) { return ward.fix != nullptr && ward.fix->harm == Harm::none; });
   if (waits != wards.end()) {
