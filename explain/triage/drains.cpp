@@ -128,18 +128,15 @@ DrainReport judge_drain(TriageContext& context, Scenario& scenario) {
   return entry;
 }
 
-// The least that lets a drain end may leave its last pods Pending. A fix that runs them all again goes before it.
+// The least that lets a drain end may leave its last pods Pending. More of the same, to run them all, replaces it.
 void prefer_a_clean_drain(TriageContext& context, Scenario scenario, DrainReport& entry) {
   std::vector<Fix>& fixes = entry.remedies.fixes;
   if (fixes.empty() || !fixes[0].proven() || fixes[0].goal == Goal::drain_clean) return;
   scenario.goal = Goal::drain_clean;
   Remedies clean = context.search(scenario, entry.forecast, context.pods_at(entry.pods));
-  if (clean.fixes.empty() || !clean.fixes[0].proven() || clean.fixes[0].is_unwise ||
-      clean.fixes[0].harm > fixes[0].harm)
-    return;
-  std::erase_if(fixes, [&](const Fix& fix) { return fix.kinds == clean.fixes[0].kinds; });
-  fixes.insert(fixes.begin(), std::move(clean.fixes[0]));
-  fixes.resize(std::min(fixes.size(), most_fixes_shown));
+  const auto more = std::ranges::find(clean.fixes, fixes[0].kinds, &Fix::kinds);
+  if (more != clean.fixes.end() && more->proven() && !more->is_unwise && more->harm <= fixes[0].harm)
+    fixes[0] = std::move(*more);
 }
 
 void finish_drain_report(TriageContext& context, Scenario scenario, DrainReport entry) {
