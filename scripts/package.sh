@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Builds the Linux and Windows archives on Debian 12, and checks each as far as this machine can.
+# Builds every platform's archive on Debian 12, and checks each as far as this machine can.
 source scripts/common.sh
 source scripts/package/libraries.sh
 
-all_platforms=(linux/amd64 linux/arm64 windows/amd64)
+all_platforms=(linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64)
 declare -A processors=([amd64]=x86_64 [arm64]=aarch64)
-declare -A cmake_systems=([linux]=Linux [windows]=Windows)
+declare -A cmake_systems=([linux]=Linux [darwin]=Darwin [windows]=Windows)
 
 usage() {
   cat <<USAGE
@@ -33,6 +33,7 @@ need_tools_for() {
   case $1 in
     linux/"$(dpkg --print-architecture)") need g++ ;;
     linux/*) need "g++-${processors[${1#*/}]/_/-}-linux-gnu" qemu-user ;;
+    darwin/*) need llvm perl python3-six ;;
     windows/*) need llvm make perl python3-six wine wine64 ;;
   esac
 }
@@ -81,6 +82,6 @@ for platform in "${platforms[@]}"; do package "${platform%/*}" "${platform#*/}";
 "$PYTHON" krew/release.py manifest --url "$url"
 
 step "checking the archives"
-"$PYTHON" -m pytest -q tests/release/test_{linux,windows}.py
+"$PYTHON" -m pytest -q tests/release/test_{linux,darwin,windows}.py
 ls dist/*.tar.gz dist/why-pending.yaml
 [ -n "$url" ] || echo "note: without --url, the manifest serves only \`kubectl krew install --manifest=... --archive=...\`"

@@ -1,4 +1,4 @@
-# The static libraries of a release that Zig compiles, built from the sources in SOURCES. scripts/package.sh uses this
+# The static libraries of a macOS or Windows release, built from the sources in SOURCES. scripts/package.sh uses this
 # instead of their own builds, which take minutes to probe a compiler that is already known.
 cmake_minimum_required(VERSION 3.22)
 project(why_pending_libraries LANGUAGES C CXX)

@@ -3,6 +3,7 @@
 source scripts/package/inputs.sh
 
 sources=$work/sources
+lowest_macos=13.0
 export ZIG_GLOBAL_CACHE_DIR=$work/zig-cache ZIG_LOCAL_CACHE_DIR=$work/zig-cache
 
 # once NAME COMMAND...: runs COMMAND unless it has succeeded under this name before.
@@ -62,7 +63,7 @@ use_zig() {
 cross_configure() {
   cmake -G Ninja --log-level=WARNING --no-warn-unused-cli -DCMAKE_SYSTEM_NAME="$2" \
     -DCMAKE_C_COMPILER="$1/bin/cross-cc" -DCMAKE_CXX_COMPILER="$1/bin/cross-c++" -DCMAKE_AR="$1/bin/cross-ar" \
-    -DCMAKE_RANLIB="$1/bin/cross-ranlib" -DCMAKE_RC_COMPILER=false \
+    -DCMAKE_RANLIB="$1/bin/cross-ranlib" -DCMAKE_INSTALL_NAME_TOOL=false -DCMAKE_RC_COMPILER=false \
     -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DCMAKE_PREFIX_PATH="$1/usr" -DCMAKE_INSTALL_PREFIX="$1/usr" \
     -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DCMAKE_SKIP_RPATH=ON "${@:3}" >&2
 }
@@ -117,6 +118,13 @@ prepare_linux() {
   # A system with nothing but libcurl and what that needs, in which tests/release runs the program.
   debian "$2" install -y --download-only --no-install-recommends libcurl4 >&2
   find "$work/apt/$2/archives" -name '*.deb' -exec dpkg-deb -x {} "$1/root" \; -delete
+}
+
+prepare_darwin() {
+  use_zig "$1" "$3-macos.$lowest_macos" -s
+  add_headers "$1"
+  write_libcurl_stub "$1" libcurl.dylib -Wl,-install_name,/usr/lib/libcurl.4.dylib
+  build_libraries "$1" Darwin
 }
 
 prepare_windows() {
