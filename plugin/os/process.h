@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,5 +28,14 @@ struct ProgramResult {
 
 // Runs a program without a shell and waits for it. Its stderr is ours.
 ProgramResult run_program(const Invocation& invocation);
+
+// The part of run_program() that differs between the systems.
+struct ProgramExit {
+  std::optional<std::string> start_error;  // In the system's words.
+  std::string output;                      // Longer than the limit if the program was killed for that.
+  int signal = 0;
+  std::uint32_t status = 0;
+};
+ProgramExit run_until_exit(const Invocation& invocation);
 
 }  // namespace why

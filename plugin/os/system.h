@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-// The process and its surroundings. Like the other headers here that call the operating system, this one has an
-// implementation in posix/ and one in windows/. Text is UTF-8 on every system.
+// The process and its surroundings. As for the other headers here, what differs between the systems is implemented in
+// posix/ and in windows/. Text is UTF-8 on every system.
 namespace why {
 
 // To be called first. Makes the standard streams binary and a closed pipe an error instead of a signal, and has Ctrl-C

@@ -96,32 +96,23 @@ std::optional<std::string> find_program(const std::string& command) {
   return std::nullopt;
 }
 
-ProgramResult run_program(const Invocation& invocation) {
-  const auto not_started = [](int error) {
-    return ProgramResult{.failure = fmt::format("could not be started: {}", std::strerror(error))};
-  };
+ProgramExit run_until_exit(const Invocation& invocation) {
   std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) return not_started(errno);
+  if (pipe(ends.data()) != 0) return {.start_error = std::strerror(errno)};
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   pid_t child = 0;
   const int error = spawn(invocation, ends[1], child);
   close(ends[1]);
-  ProgramResult result{.output = read_output(ends[0], invocation.output_limit)};
+  ProgramExit ended{.output = read_output(ends[0], invocation.output_limit)};
   close(ends[0]);
-  if (error != 0) return not_started(error);
+  if (error != 0) return {.start_error = std::strerror(error)};
 
-  const bool too_much = result.output.size() > invocation.output_limit;
-  if (too_much) kill(child, SIGKILL);
+  if (ended.output.size() > invocation.output_limit) kill(child, SIGKILL);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (too_much) {
-    result.failure = fmt::format("printed more than the limit of {}", byte_size(invocation.output_limit));
-  } else if (WIFSIGNALED(status)) {
-    result.failure = fmt::format("was ended by signal {}", WTERMSIG(status));
-  } else if (WEXITSTATUS(status) != 0) {
-    result.failure = fmt::format("exited with status {}", WEXITSTATUS(status));
-  }
-  return result;
+  if (WIFSIGNALED(status)) ended.signal = WTERMSIG(status);
+  if (WIFEXITED(status)) ended.status = static_cast<std::uint32_t>(WEXITSTATUS(status));
+  return ended;
 }
 
 }  // namespace why

@@ -1,10 +1,8 @@
 #include "plugin/os/system.h"
 
-#include <arpa/inet.h>
 #include <sys/resource.h>
 
 #include <csignal>
-#include <cstdlib>
 
 #include "plugin/os/files.h"
 #include "plugin/os/terminal.h"
@@ -28,11 +26,6 @@ void prepare_process() {
   std::signal(SIGTERM, tidy_up_and_die);
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string home_folder() { return environment("HOME"); }
 
 bool has_posix_shell() { return true; }
@@ -45,14 +38,6 @@ std::uint64_t peak_memory() {
 #else
   return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 #endif
-}
-
-std::optional<IpAddress> parse_ip_address(const std::string& text) {
-  IpAddress address{};
-  if (inet_pton(AF_INET6, text.c_str(), address.data()) == 1) return address;
-  address = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  if (inet_pton(AF_INET, text.c_str(), &address[12]) == 1) return address;
-  return std::nullopt;
 }
 
 }  // namespace why

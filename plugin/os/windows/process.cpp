@@ -1,6 +1,5 @@
 #include "plugin/os/process.h"
 
-#include <fmt/format.h>
 #include <windows.h>
 
 #include <array>
@@ -28,11 +27,11 @@ OwnedHandle inheritable(HANDLE handle) {
   return owned(copy);
 }
 
-ProgramResult not_started() {
+ProgramExit not_started() {
   std::array<char, 512> cause{};
   FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, GetLastError(), 0, cause.data(),
                  cause.size(), nullptr);
-  return {.failure = fmt::format("could not be started: {}", trim(cause.data()))};
+  return {.start_error = std::string(trim(cause.data()))};
 }
 
 // `path` itself if it has an extension, or else with the first extension of PATHEXT that names a file.
@@ -131,7 +130,7 @@ std::optional<std::string> find_program(const std::string& command) {
   return std::nullopt;
 }
 
-ProgramResult run_program(const Invocation& invocation) {
+ProgramExit run_until_exit(const Invocation& invocation) {
   HANDLE read_end = nullptr;
   HANDLE write_end = nullptr;
   if (!CreatePipe(&read_end, &write_end, nullptr, 0)) return not_started();
@@ -141,18 +140,13 @@ ProgramResult run_program(const Invocation& invocation) {
   if (!child) return not_started();
   writer.reset();
 
-  ProgramResult result{.output = read_output(reader.get(), invocation.output_limit)};
-  const bool too_much = result.output.size() > invocation.output_limit;
-  if (too_much) TerminateProcess(child.get(), 1);
+  ProgramExit ended{.output = read_output(reader.get(), invocation.output_limit)};
+  if (ended.output.size() > invocation.output_limit) TerminateProcess(child.get(), 1);
   WaitForSingleObject(child.get(), INFINITE);
   DWORD status = 0;
   GetExitCodeProcess(child.get(), &status);
-  if (too_much) {
-    result.failure = fmt::format("printed more than the limit of {}", byte_size(invocation.output_limit));
-  } else if (status != 0) {
-    result.failure = fmt::format("exited with status {}", status);
-  }
-  return result;
+  ended.status = status;
+  return ended;
 }
 
 }  // namespace why

@@ -3,11 +3,9 @@
 #include <fcntl.h>
 #include <io.h>
 #include <windows.h>
-#include <ws2tcpip.h>
 
 #include <psapi.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "plugin/os/descriptors.h"
@@ -39,11 +37,6 @@ void prepare_process() {
   SetConsoleCtrlHandler(tidy_up, TRUE);
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // Mirrors client-go's homedir.HomeDir.
 std::string home_folder() {
   const std::string home = environment("HOME");
@@ -65,14 +58,6 @@ std::uint64_t peak_memory() {
   PROCESS_MEMORY_COUNTERS counters{};
   GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
   return counters.PeakWorkingSetSize;
-}
-
-std::optional<IpAddress> parse_ip_address(const std::string& text) {
-  IpAddress address{};
-  if (inet_pton(AF_INET6, text.c_str(), address.data()) == 1) return address;
-  address = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  if (inet_pton(AF_INET, text.c_str(), &address[12]) == 1) return address;
-  return std::nullopt;
 }
 
 }  // namespace why
