@@ -18,7 +18,8 @@ function(add_dependency name)
   install(TARGETS ${name})
 endfunction()
 
-add_dependency(z FILES zlib/*.c INCLUDES zlib DEFINITIONS HAVE_UNISTD_H)
+# zlib takes TARGET_OS_MAC for Mac OS 9, and then hides fdopen() unless that is a macro.
+add_dependency(z FILES zlib/*.c INCLUDES zlib DEFINITIONS HAVE_UNISTD_H fdopen=fdopen)
 install(FILES ${SOURCES}/zlib/zlib.h ${SOURCES}/zlib/zconf.h TYPE INCLUDE)
 
 add_dependency(yaml-cpp FILES yaml-cpp/src/*.cpp INCLUDES yaml-cpp/include DEFINITIONS YAML_CPP_STATIC_DEFINE)

@@ -72,22 +72,30 @@ install_zig() {
   check_pin conda zig "$(jq -r .sha256 "$zig_home"/conda-meta/zig-[0-9]*.json)"
 }
 
-# Moves each of Debian's pins to the newest version.
+# newest_pin KIND NAME: prints the version and the SHA-256 of Debian's newest.
+newest_pin() {
+  local file version
+  file=$(download "$1" "$2") || return
+  if [ "$1" = source ]; then
+    version=$(sed -n '0,/^Version: /s/^Version: //p' "$file")
+  else
+    version=$(dpkg-deb --field "$file" Version)
+  fi
+  echo "$version $(sha256_of "$file")"
+  rm "$file"
+}
+
+# Moves each of Debian's pins to the newest version. One whose download fails stays, and makes the command fail.
 update_pins() {
-  local kind name version sha256 file
+  local kind name version sha256 newest outdated=()
   rm -rf "$work/apt"
+  mkdir -p "$work"
   while read -r kind name version sha256; do
     if [ "$kind" != conda ]; then
-      file=$(download "$kind" "$name")
-      sha256=$(sha256_of "$file")
-      if [ "$kind" = source ]; then
-        version=$(sed -n '0,/^Version: /s/^Version: //p' "$file")
-      else
-        version=$(dpkg-deb --field "$file" Version)
-      fi
-      rm "$file"
+      if newest=$(newest_pin "$kind" "$name"); then read -r version sha256 <<<"$newest"; else outdated+=("$name"); fi
     fi
     printf '%-6s %-20s %-24s %s\n' "$kind" "$name" "$version" "$sha256"
   done <"$pins" >"$work/pins.txt"
   mv "$work/pins.txt" "$pins"
+  [ ${#outdated[@]} = 0 ] || fail "cannot download the newest ${outdated[*]}. Those pins were left as they were"
 }
