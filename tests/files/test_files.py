@@ -111,6 +111,7 @@ def line_of(content, text):
     (b"kind: Pod\nmetadata: *absent\n", ["line 2"]),
     (b"kind: Pod\nmetadata: &self {labels: *self}\n", ["alias"]),
     (YAML.replace(b"kind: Pod", b"kind: pod"), ["spelled Pod"]),
+    (YAML.replace(b"kind: Pod", b"kind: Pod."), ['"Pod."', "ASCII letters"]),
     (b"```yaml\n" + YAML + b"```\n", ["remove the ```"]),
     (YAML.replace(b"name: ", "name:\u00a0".encode()), ["no-break space"]),
     ("kind: Pod\nspec:\n\u00a0 nodeName: a\n".encode(), ["no-break space", "line 3"]),

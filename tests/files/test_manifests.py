@@ -47,6 +47,18 @@ def test_the_later_of_two_copies_counts_and_both_are_named(apply: Apply, first: 
     assert "a.yaml and again in" in result.stderr and "b.yaml" in result.stderr
 
 
+@pytest.mark.parametrize("kind, message", [
+    ("Deploymnet", "spelled Deployment"), ("Deployment.", "spelled Deployment"), ("\uff2aob", "ASCII letters")])
+def test_a_misspelt_kind_is_refused_and_not_passed_over(apply: Apply, kind: str, message: str) -> None:
+    assert_error(apply({"good.yaml": web(), "bad.yaml": web("8", kind=kind)}), message)
+
+
+def test_built_in_kinds_without_pods_are_not_taken_for_misspelt_ones(apply: Apply) -> None:
+    others = [{"apiVersion": "v1", "kind": kind, "metadata": {"name": "x"}}
+              for kind in ("Secret", "Endpoints", "Binding", "ConfigMap")]
+    assert apply({"web.yaml": web(), "others.yaml": yaml.safe_dump_all(others)}).returncode == 0
+
+
 def test_generated_names_are_not_copies(apply: Apply) -> None:
     pod = yaml.safe_dump({"kind": "Pod", "metadata": {"generateName": "p-"}, "spec": build.pod_spec("3")})
     assert apply({"pods.yaml": f"{pod}---\n{pod}"}).returncode == 1  # 3 + 3 > 4.

@@ -1,7 +1,9 @@
 #include "plugin/source/files/file_loader.h"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "explain/model/values/text.h"
 #include "plugin/decode/custom_decoder.h"
 #include "plugin/decode/dump_text.h"
 #include "plugin/os/strings.h"
@@ -11,14 +13,26 @@
 namespace why {
 namespace {
 
-// Skipping a `kind: pod` like any other kind would leave a node looking emptier than it is.
+// Whether `spelling`, in lower case, is meant for `kind`. A longer name leaves room for a slip of one or two letters.
+bool is_meant_for(std::string_view spelling, const KindInfo& kind) {
+  const std::string name = ascii_lower(kind.name);
+  const std::size_t most_edits = std::min<std::size_t>(name.size() / 5, 2);
+  if (spelling == kind.plural) return true;
+  return spelling.size() <= name.size() + most_edits && edit_distance(spelling, name) <= most_edits;
+}
+
+// Skipping a `kind: pod` like any other kind would leave a node looking emptier than it is, or a manifest unjudged.
 void refuse_misspelt_kind(const ObjectType& type) {
   if (type.api_version.find('.') != std::string::npos || kind_named(type.kind)) return;  // Custom kinds have a domain.
   const std::string spelling = ascii_lower(trim(type.kind));
   for (const KindInfo& kind : kinds) {
-    if (kind.tier == KindTier::add_on) continue;
-    if (spelling != kind.plural && spelling != ascii_lower(kind.name)) continue;
+    if (kind.tier == KindTier::add_on || !is_meant_for(spelling, kind)) continue;
     throw DecodeError(fmt::format("the kind \"{}\" is spelled {}", sanitized(type.kind), kind.name));
+  }
+  if (!type.api_version.empty() &&
+      spelling.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") != std::string::npos) {
+    throw DecodeError(
+        fmt::format("the kind \"{}\" has other characters than ASCII letters and digits", sanitized(type.kind, 60)));
   }
 }
 
