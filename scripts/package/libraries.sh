@@ -65,7 +65,7 @@ cross_configure() {
     -DCMAKE_C_COMPILER="$1/bin/cross-cc" -DCMAKE_CXX_COMPILER="$1/bin/cross-c++" -DCMAKE_AR="$1/bin/cross-ar" \
     -DCMAKE_RANLIB="$1/bin/cross-ranlib" -DCMAKE_INSTALL_NAME_TOOL=false -DCMAKE_RC_COMPILER=false \
     -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DCMAKE_PREFIX_PATH="$1/usr" -DCMAKE_INSTALL_PREFIX="$1/usr" \
-    -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DCMAKE_SKIP_RPATH=ON "${@:3}" >&2
+    -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DCMAKE_SKIP_RPATH=ON "${@:3}" >&2
 }
 
 # Debian's source of RE2 lacks its generated tables.
