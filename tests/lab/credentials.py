@@ -29,9 +29,18 @@ def make_client_certificate(folder: Path, user: str, group: str) -> tuple[Path, 
                         "-addext", "basicConstraints=CA:FALSE", "-addext", "extendedKeyUsage=clientAuth")
 
 
-def write_kubeconfig(path: Path, server: str, authority: Path, user: Object) -> Path:
+def make_server_certificate(folder: Path) -> tuple[Path, Path]:
+    """A certificate and key for 127.0.0.1, signed by the authority in `folder`, as strict verifiers want them."""
+    return _openssl_req(folder, "server", "/CN=server", "-CA", folder / "authority.crt",
+                        "-CAkey", folder / "authority.key", "-addext", "basicConstraints=CA:FALSE",
+                        "-addext", "extendedKeyUsage=serverAuth", "-addext", "subjectAltName=IP:127.0.0.1")
+
+
+def write_kubeconfig(path: Path, server: str, authority: Path | None, user: Object) -> Path:
     """A kubeconfig whose one context is called `lab`."""
-    cluster = {"server": server, "certificate-authority-data": base64.b64encode(authority.read_bytes()).decode()}
+    cluster = {"server": server}
+    if authority:
+        cluster["certificate-authority-data"] = base64.b64encode(authority.read_bytes()).decode()
     path.write_text(json.dumps({
         "apiVersion": "v1", "kind": "Config", "current-context": "lab",
         "clusters": [{"name": "lab", "cluster": cluster}],
