@@ -55,6 +55,20 @@ def test_each_undefined_symbol_was_found_in_one_of_them(program):
         assert not NEWER_LIBCURL.search(line)
 
 
+def test_the_tables_that_unwind_an_exception_agree(program):
+    """Every error message is an exception. The encodings are those of <mach-o/compact_unwind_encoding.h>."""
+    text_segment, refers_to_dwarf = 0x100000000, {"amd64": 4, "arm64": 3}[program.arch]
+    frames = subprocess.check_output(["llvm-dwarfdump", "--eh-frame", program.path], text=True)
+    function_of_frame = {int(offset, 16): int(start, 16)
+                         for offset, start in re.findall(r"^(\w+) .* FDE .* pc=(\w+)", frames, re.MULTILINE)}
+    index = program.dump("--unwind-info")
+    entries = re.findall(r"function offset=(\w+), encoding\S*=(\w+)", index)
+    assert len(entries) > 1000 and "personality[1]" in index
+    for function, encoding in ((int(function, 16), int(encoding, 16)) for function, encoding in entries):
+        if encoding >> 24 & 0xf == refers_to_dwarf:
+            assert function_of_frame[encoding & 0xffffff] == text_segment + function
+
+
 def test_on_arm64_its_signature_covers_every_page(program):
     """Apple silicon runs nothing unsigned. The layout is that of CS_SuperBlob and CS_CodeDirectory in XNU."""
     if program.arch != "arm64":
