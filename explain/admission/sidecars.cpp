@@ -151,6 +151,22 @@ InjectionWitnesses injection_witnesses(const Cluster& cluster, Symbol ns) {
   return witnesses;
 }
 
+// The witnesses of each namespace that has been asked about.
+class KnownWitnesses {
+ public:
+  explicit KnownWitnesses(const Cluster& cluster) : cluster_(&cluster) {}
+
+  const InjectionWitnesses& in(Symbol ns) const {
+    const auto [entry, is_new] = by_namespace_.try_emplace(ns);
+    if (is_new) entry->second = injection_witnesses(*cluster_, ns);
+    return entry->second;
+  }
+
+ private:
+  const Cluster* cluster_;
+  mutable std::unordered_map<Symbol, InjectionWitnesses> by_namespace_;
+};
+
 bool would_inject(const Injector& injector, const Pod& pod, const Namespace* space, const InjectionWitnesses& witnesses,
                   bool has_no_precedent) {
   const InjectionWish own = injector.wish_of_pod(pod.meta);
@@ -248,7 +264,7 @@ void size_sidecar(const Injector& injector, const InjectionWitness* witness, Pod
 }  // namespace
 
 std::vector<std::string> inject_sidecars(const WhatIf& world, Pod& pod, bool has_no_precedent) {
-  const InjectionWitnesses witnesses = injection_witnesses(world.cluster(), pod.meta.ns);
+  const InjectionWitnesses& witnesses = world.derived<KnownWitnesses>().in(pod.meta.ns);
   const auto* space = world.find<Namespace>({}, pod.meta.ns);
   std::vector<std::string> added;
   for (const Injector& injector : injectors) {

@@ -60,6 +60,18 @@ std::vector<NodeTemplate> NodeSource::on_their_way() const {
   return coming;
 }
 
+bool NodeSource::may_serve(const WhatIf& world, const Scheduler& scheduler, const Pod& pod) const {
+  const auto is_lasting = [](const PoolBlocker& blocker) {
+    return std::holds_alternative<PoolTainted>(blocker) || std::holds_alternative<LabelNotOffered>(blocker);
+  };
+  scaling::NewNodeTrial trial(world, scheduler, pod);
+  return std::ranges::any_of(state_->installed.readable, [&](const auto& autoscaler) {
+    return std::ranges::any_of(
+        autoscaler->judge(trial, scaling::Provisioner::Extent::every_pool),
+        [&](const PoolVerdict& pool) { return std::ranges::none_of(pool.blockers, is_lasting); });
+  });
+}
+
 std::optional<NodeTemplate> NodeSource::node_for(const WhatIf& world, const Scheduler& scheduler,
                                                  const Pod& pod) const {
   if (empty()) return std::nullopt;

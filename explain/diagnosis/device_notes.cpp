@@ -56,7 +56,7 @@ void count_users(const WhatIf& world, const NodeStates& nodes, DeviceUse& use) {
         use.foreseen = wrapping_add(use.foreseen, devices);
         continue;
       }
-      const ObjectRef controller = top_controller_of(world, *as_read).value_or(ref_to(*as_read));
+      const ObjectRef controller = owner_or_self(world, *as_read);
       const ObjectRef owner = batch_owner_of(world, controller).value_or(controller);
       const Time since = as_read->status.start_time.is_set() ? as_read->status.start_time : as_read->meta.created;
       DeviceUse::User& user = users.try_emplace(owner, DeviceUse::User{owner, 0, since}).first->second;

@@ -9,9 +9,7 @@
 namespace why {
 namespace {
 
-bool is_lately(const WhatIf& world, Time time) {
-  return !time.is_set() || world.now().seconds - time.seconds <= thresholds::controller_sync;
-}
+bool is_lately(const WhatIf& world, Time time) { return world.age_of(time) <= thresholds::controller_sync; }
 
 // Whether its controller has never acted on it. No race between two lists can look like that.
 bool was_never_served(const WhatIf& world, const ObjectRef& ref, const Workload& workload,

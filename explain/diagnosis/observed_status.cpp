@@ -28,8 +28,6 @@ constexpr auto bad_conditions = std::to_array<BadCondition>({
     {"Progressing", "False", false},
 });
 
-std::int64_t age_of(const WhatIf& world, Time time) { return time.is_set() ? world.now().seconds - time.seconds : 0; }
-
 // Quotas, LimitRanges and missing classes are simulated, so such a refusal is over if the simulation did not meet it.
 bool is_over(const WhatIf& world, Symbol message, Symbol ns) {
   return is_ours_to_judge(world, recorded_refusal(message, ns), ns);
@@ -55,7 +53,7 @@ std::optional<RecordedTrouble> latest_warning(const WhatIf& world, const ObjectR
   for (const Event* event : world.events_about(ref.kind, meta)) {
     const bool is_about_scheduling = event->reason == "FailedScheduling" || autoscaler_behind(*event);
     if (is_about_scheduling) continue;  // The scheduler's last word is in the pod's condition.
-    if (event->type != "Warning" || age_of(world, event->last_seen()) > thresholds::warning_event ||
+    if (event->type != "Warning" || world.age_of(event->last_seen()) > thresholds::warning_event ||
         is_over(world, event->message, meta.ns))
       break;
     return RecordedTrouble{ref, event->reason, event->message, event->last_seen()};
@@ -67,7 +65,7 @@ std::optional<RecordedTrouble> latest_warning(const WhatIf& world, const ObjectR
 bool may_be_retried_soon(const PodDiagnosis& diagnosis) {
   const Time created = diagnosis.pod->meta.created;
   const bool has_time_passed = diagnosis.world.now() > std::max(created, diagnosis.recorded->since);
-  return created.is_set() && has_time_passed && age_of(diagnosis.world, created) <= thresholds::pod_startup;
+  return created.is_set() && has_time_passed && diagnosis.world.age_of(created) <= thresholds::pod_startup;
 }
 
 // Whether the pod needs terminating pods to go that have a long grace period left. The simulation has them go at once.
@@ -75,7 +73,7 @@ bool may_wait_out_a_long_grace_period(const Scheduler& scheduler, const PodDiagn
   WhatIf later = diagnosis.world;
   std::vector<const Pod*> lingering;
   for (const Pod* pod : diagnosis.world.terminating_pods()) {
-    if (-age_of(later, pod->meta.deleted) > thresholds::slow_pod_startup) {
+    if (-later.age_of(pod->meta.deleted) > thresholds::slow_pod_startup) {
       lingering.push_back(pod);
     } else {
       later.remove_pod(*pod);
@@ -105,13 +103,13 @@ bool stays_unbound(const Scheduler& scheduler, const PodDiagnosis& diagnosis, co
 }
 
 void check_pod_events(const WhatIf& world, const Pod& pod, Observations& out) {
-  if (age_of(world, pod.meta.created) <= thresholds::pod_startup) return;
+  if (world.age_of(pod.meta.created) <= thresholds::pod_startup) return;
   if (const auto wait = pod.is_bound() ? futile_wait(world, pod) : std::nullopt) {
     out.obstacles.emplace_back(*wait);
   } else if (const auto trouble = latest_warning(world, ref_to(pod), pod.meta)) {
     out.obstacles.emplace_back(*trouble);
   } else if (pod.is_bound() && pod.is_pending() && !world.knows(Kind::event, pod.meta.ns) &&
-             age_of(world, pod.meta.created) > thresholds::readiness) {
+             world.age_of(pod.meta.created) > thresholds::readiness) {
     out.unknowns.insert({Kind::event, {}});
   }
 }
@@ -154,7 +152,7 @@ std::optional<RecordedTrouble> trail_of_failures(const WhatIf& world, const Obje
   for (const Pod* pod : world.finished_pods_in(ref.ns)) {
     if (pod->status.reason.empty() || top_controller_of(world, *pod) != ref || !is_current_revision(world, ref, *pod))
       continue;
-    const bool is_recent = pod->meta.created.is_set() && age_of(world, pod->meta.created) <= thresholds::failed_pod;
+    const bool is_recent = pod->meta.created.is_set() && world.age_of(pod->meta.created) <= thresholds::failed_pod;
     const bool this_recurs = would_recur(world, *pod);
     if (is_recent || this_recurs) failed.push_back(pod);
     recurs = recurs || this_recurs;

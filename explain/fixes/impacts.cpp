@@ -38,7 +38,7 @@ std::set<ObjectRef> note_displaced_pods(const Forecast& outcome, std::vector<Imp
   for (const auto& [kind, pods] : by_impact) {
     for (const auto& [object, count] : count_pods(outcome.end, pods))
       impacts.push_back({.kind = kind, .object = object, .count = count});
-    for (const Pod* pod : pods) workloads.insert(top_controller_of(outcome.end, *pod).value_or(ref_to(*pod)));
+    for (const Pod* pod : pods) workloads.insert(owner_or_self(outcome.end, *pod));
   }
   return workloads;
 }
@@ -93,7 +93,7 @@ std::map<ObjectRef, std::int64_t> count_pods(const WhatIf& world, const std::vec
   std::map<ObjectRef, std::int64_t> counts;
   for (const Pod* pod : pods) {
     const bool is_named = pods.size() <= most_pods_named && !is_simulated(*pod);
-    ++counts[is_named ? ref_to(*pod) : top_controller_of(world, *pod).value_or(ref_to(*pod))];
+    ++counts[is_named ? ref_to(*pod) : owner_or_self(world, *pod)];
   }
   return counts;
 }

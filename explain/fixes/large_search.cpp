@@ -2,6 +2,7 @@
 
 #include "explain/fixes/candidates.h"
 #include "explain/fixes/forbidden.h"
+#include "explain/fixes/headroom.h"
 #include "explain/fixes/proposals/capacity.h"
 #include "explain/fixes/write_up.h"
 #include "explain/simulation/pod_classes.h"
@@ -13,6 +14,8 @@ namespace {
 constexpr std::int64_t many_pods_moved = 300;
 constexpr std::size_t many_rollouts = 20;
 constexpr int most_steps = 16;
+constexpr std::int64_t work_of_a_costly_trial = 500'000;  // Past this, a fix gets headroom rather than every order.
+constexpr int placements_worth_a_second_margin = 1000;
 constexpr std::size_t most_ideas_in_a_step = 4;
 
 std::int64_t count_pods_on(const WhatIf& world, const std::vector<Symbol>& nodes) {
@@ -38,17 +41,20 @@ struct Shortfall {
   }
 };
 
+// How many of these nodes, each of another class, are open to the pod if they have room.
+std::int64_t count_open_classes(const Cycle& cycle, std::span<const NodeState* const> nodes) {
+  Attempt attempt(cycle);
+  return std::ranges::count_if(nodes, [&](const NodeState* node) { return !attempt.rules_out_class_of(*node); });
+}
+
 Shortfall shortfall_of(const Scheduler& scheduler, const Trial& trial) {
   const Forecast& outcome = trial.outcome;
   Shortfall shortfall{.pending = std::ssize(outcome.unschedulable_pods),
                       .obstacles = std::ssize(outcome.obstacles),
                       .on_drained_nodes = count_pods_on(outcome.end, trial.scenario.drained)};
   const std::vector<const NodeState*> nodes = outcome.end.first_of_each_class();
-  for (const Pod* pod : outcome.unschedulable_pods) {
-    Attempt attempt(scheduler.cycle_for(outcome.end, *pod));
-    const auto is_ruled_out = [&](const NodeState* node) { return attempt.rules_out_class_of(*node); };
-    shortfall.ruled_out += std::ranges::all_of(nodes, is_ruled_out) ? 1 : 0;
-  }
+  for (const Pod* pod : outcome.unschedulable_pods)
+    shortfall.ruled_out += count_open_classes(scheduler.cycle_for(outcome.end, *pod), nodes) == 0 ? 1 : 0;
   return shortfall;
 }
 
@@ -75,6 +81,19 @@ bool suits_many_pods(const Proposal& proposal) {
          cost.harm < (edits_many ? Harm::gives_up : Harm::last_resort);
 }
 
+// A proposal deals with the first blocker of a node. Restarting many workloads is in vain if another one remains.
+bool edits_many_in_vain(const Scheduler& scheduler, const Forecast& outcome, const Proposal& proposal) {
+  const auto* edit = proposal.changes.size() > 1 ? std::get_if<EditPods>(proposal.changes.data()) : nullptr;
+  const Pod* pod = representative_pod(outcome);
+  if (edit == nullptr || pod == nullptr) return false;
+  Pod edited = *pod;
+  edit->edit(edited.spec);
+  const std::vector<const NodeState*> nodes = outcome.end.first_of_each_class();
+  return edited.spec.containers == pod->spec.containers &&
+         count_open_classes(scheduler.cycle_for(outcome.end, edited), nodes) <=
+             count_open_classes(scheduler.cycle_for(outcome.end, *pod), nodes);
+}
+
 // The proposal at a higher degree: by what `more` guesses is still lacking, and at least by a quarter.
 std::optional<Proposal> raised(const Proposal& proposal, const Proposal& more) {
   const Tunable& range = *proposal.tunable;
@@ -83,16 +102,25 @@ std::optional<Proposal> raised(const Proposal& proposal, const Proposal& more) {
   return tunable(range.degrees, range.variant, range.first_guess + std::max(lacking, 1 + range.first_guess / 4));
 }
 
-// A change of a kind that is among `parts` already becomes more of that. Nothing if there is no room for it.
-std::optional<std::vector<Proposal>> with_change(const WhatIf& world, std::vector<Proposal> parts,
-                                                 const Proposal& more) {
+// The nodes that a fix should have beyond those that it has just been tried with.
+int nodes_to_spare(const Proposal& nodes, const Forecast& outcome) {
+  const int by_share = count_of_nodes(nodes) / 8;
+  const bool is_costly = outcome.work > scaled_to(outcome.end, work_of_a_costly_trial);
+  return is_costly ? std::max(nodes_for_headroom(outcome), by_share / 2) : by_share;
+}
+
+// A change of a kind that the trial has already becomes more of that. Nothing if there is no room for it.
+std::optional<std::vector<Proposal>> with_change(const WhatIf& world, const Trial& trial, const Proposal& more) {
+  std::vector<Proposal> parts = trial.parts;
   const auto earlier = std::ranges::find_if(parts, [&](const Proposal& part) {
     return family_of(part.kind()) == family_of(more.kind()) && part.parts[0].subject == more.parts[0].subject;
   });
   if (earlier == parts.end()) {
     parts.push_back(more);
   } else if (family_of(more.kind()) == FixKind::add_nodes) {
+    const int spare = nodes_to_spare(*earlier, trial.outcome) - count_of_nodes(more);
     *earlier = with_more_nodes(world, *earlier, more);
+    if (spare > 0) *earlier = with_spare_nodes(world, *earlier, spare);
   } else if (!earlier->tunable || restarts_pods(more) || more.parts[0].kind == FixKind::loosen_pdb) {
     absorb(*earlier, more);
   } else if (std::optional<Proposal> higher = raised(*earlier, more)) {
@@ -101,6 +129,14 @@ std::optional<std::vector<Proposal>> with_change(const WhatIf& world, std::vecto
     return std::nullopt;
   }
   return parts.size() <= most_changes ? std::optional(parts) : std::nullopt;
+}
+
+// The pods of the other parts are not played, so a fix must not send pods there.
+bool leaves_its_part(const Trial& trial) {
+  const Scenario& scenario = trial.scenario;
+  return std::ranges::any_of(trial.outcome.landed, [&](Symbol node) {
+    return !scenario.plays_pods_on(node) && scenario.world.node(node) != nullptr;
+  });
 }
 
 class FixBuilder {
@@ -115,13 +151,15 @@ class FixBuilder {
       // A blocked drain shows only its first Pending pods. Without the PDBs it shows all the room that is lacking.
       Scenario unguarded = clean;
       for (const Pdb* pdb : clean.world.list<Pdb>()) unguarded.world.erase(ref_to(*pdb));
-      trial = play(unguarded, {}, Orders::one);
-      if (trial) trial = play(clean, improve(unguarded, std::move(*trial), Orders::one).parts, Orders::until_slow);
+      std::optional<Trial> free = play(unguarded, {}, Orders::one);
+      const std::vector<Proposal> room =
+          free ? improve(unguarded, std::move(*free), Orders::one).parts : std::vector<Proposal>();
+      if (!room.empty()) trial = play(clean, room, Orders::while_cheap);
     }
     if (!trial) return std::nullopt;
-    trial = improve(clean, std::move(*trial), Orders::until_slow);
+    trial = improve(clean, std::move(*trial), Orders::while_cheap);
     if (trial->parts.empty()) return std::nullopt;
-    if (trial->works) return write_up(request_for(clean), with_spare_nodes(clean, std::move(*trial)));
+    if (trial->works) return write_up(request_for(clean), confirmed(clean, std::move(*trial)));
     // What falls short of a clean end may still do what was asked.
     if (asked_.scenario.goal == clean.goal || !trial->outcome.drain_finished) return std::nullopt;
     trial = play(asked_.scenario, trial->parts, Orders::until_slow);
@@ -135,7 +173,8 @@ class FixBuilder {
 
   bool is_blocked_for_lack_of_room() const {
     const Forecast& forecast = asked_.forecast;
-    return !asked_.scenario.drained.empty() && !forecast.drain_finished && !forecast.unschedulable_pods.empty();
+    return !asked_.scenario.drained.empty() && !forecast.drain_finished && !forecast.varies &&
+           !forecast.unschedulable_pods.empty();
   }
 
   static bool is_complete(const Trial& trial) {
@@ -147,6 +186,7 @@ class FixBuilder {
     const SearchRequest request = request_for(scenario);
     std::optional<Trial> trial = try_out(request, std::move(parts), work_left_, orders);
     if (!trial || trial->outcome.is_cut_short) return std::nullopt;
+    if (leaves_its_part(*trial)) return std::nullopt;
     trial->works = trial->outcome.reached && !is_forbidden(request, *trial);
     add_other_pending_pods(trial->outcome);
     return trial;
@@ -161,34 +201,48 @@ class FixBuilder {
     Proposals ideas;
     std::set<FixKind> families;
     for (Proposal& each : found.proposals) {
-      if (suits_many_pods(each) && families.insert(family_of(each.kind())).second) ideas.push_back(std::move(each));
+      if (!suits_many_pods(each) || edits_many_in_vain(asked_.scheduler, trial.outcome, each)) continue;
+      if (families.insert(family_of(each.kind())).second) ideas.push_back(std::move(each));
     }
     return ideas;
   }
 
-  // More of a change that has helped is taken on trust: its last few pods are lost in the noise.
+  // More of a change that has helped is taken on trust: its last few pods are lost in the noise. Where nothing
+  // helps, a change with degrees may only have been too mild.
   std::optional<Trial> next_step(const Scenario& scenario, const Trial& from, Orders orders) {
     const Shortfall before = shortfall_of(asked_.scheduler, from);
     std::size_t tried = 0;
+    std::optional<Trial> too_mild;
     for (const Proposal& idea : ideas_at(from)) {
-      const std::optional<std::vector<Proposal>> parts = with_change(scenario.world, from.parts, idea);
+      const std::optional<std::vector<Proposal>> parts = with_change(scenario.world, from, idea);
       std::optional<Trial> trial = parts ? play(scenario, *parts, orders) : std::nullopt;
       if (!trial) continue;
       const bool is_more_of_the_same = parts->size() == from.parts.size();
       if (is_more_of_the_same || shortfall_of(asked_.scheduler, *trial).is_clearly_below(before)) return trial;
+      if (!too_mild && idea.tunable && !restarts_pods(idea) && family_of(idea.kind()) != FixKind::add_nodes)
+        too_mild = std::move(trial);
       if (++tried == most_ideas_in_a_step) break;
     }
-    return std::nullopt;
+    return too_mild;
   }
 
-  // The first number of nodes that got through a few orders of events may not get through the next.
-  Trial with_spare_nodes(const Scenario& scenario, Trial trial) {
-    std::vector<Proposal> parts = trial.parts;
-    const auto nodes = std::ranges::find(parts, FixKind::add_nodes, &Proposal::kind);
-    if (nodes == parts.end()) return trial;
-    *nodes = with_a_margin(scenario.world, *nodes);
-    std::optional<Trial> wider = play(scenario, std::move(parts), Orders::until_slow);
-    return wider && wider->works && !wider->outcome.has_untried_orders ? std::move(*wider) : std::move(trial);
+  // For a trial that works in its first order. Spare nodes show at less cost that it does in all the others, and serve
+  // the cluster better too. Where they do not, those orders are played.
+  Trial confirmed(const Scenario& scenario, Trial trial) {
+    const int most_margins = trial.outcome.placed > placements_worth_a_second_margin ? 2 : 1;
+    for (int round = 0; trial.outcome.has_untried_orders && round < most_margins; ++round) {
+      std::vector<Proposal> parts = trial.parts;
+      const auto nodes = std::ranges::find(parts, FixKind::add_nodes, &Proposal::kind);
+      if (nodes == parts.end()) break;
+      *nodes = with_spare_nodes(scenario.world, *nodes, nodes_to_spare(*nodes, trial.outcome));
+      std::optional<Trial> wider = play(scenario, std::move(parts), Orders::while_cheap);
+      if (!wider || !wider->works) break;
+      trial = std::move(*wider);
+    }
+    if (!trial.outcome.has_untried_orders) return trial;
+    std::optional<Trial> thorough = play(scenario, trial.parts, Orders::until_slow);
+    if (thorough) thorough = improve(scenario, std::move(*thorough), Orders::until_slow);
+    return thorough && thorough->works ? std::move(*thorough) : std::move(trial);
   }
 
   // Returns the last trial that was a step forward.
@@ -210,7 +264,6 @@ class FixBuilder {
 
 bool is_large_disruption(const Scenario& scenario) {
   const WhatIf& world = scenario.world;
-  if (world.node_count() <= nodes_of_a_large_cluster) return false;
   std::int64_t pods = count_pods_on(world, scenario.drained) + count_pods_on(world, scenario.lost);
   for (const auto& [ref, update] : scenario.subjects) {
     if (update.new_template && scenario.subjects.size() > many_rollouts) pods += std::ssize(pods_of(world, ref));

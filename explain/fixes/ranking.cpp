@@ -30,7 +30,8 @@ bool covers_kinds(const std::vector<FixKind>& wanted, const Fix& fix) {
 // Whether a longer search might yet prove a variant of it.
 bool is_unproven_by_chance(const Fix& fix) {
   return !fix.proven() && std::ranges::all_of(fix.caveats, [](const Caveat& caveat) {
-    return caveat.kind == Caveat::Kind::slow_retry || caveat.kind == Caveat::Kind::unseen;
+    return caveat.kind == Caveat::Kind::slow_retry || caveat.kind == Caveat::Kind::untried_orders ||
+           caveat.kind == Caveat::Kind::unseen;
   });
 }
 

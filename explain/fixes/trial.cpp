@@ -39,7 +39,7 @@ std::optional<Trial> try_out(const SearchRequest& request, std::vector<Proposal>
   if (!plain) return std::nullopt;
   if (orders == Orders::one) return play(*plain, orders);
   ExtraSteps extra_steps;
-  Trial trial = play(*plain, Orders::until_slow);
+  Trial trial = play(*plain, orders);
   std::optional<Plan> slow;  // The first that got there in the end.
   for (int round = 0; round < most_extra_steps && (!trial.outcome.reached || trial.outcome.is_slow()); ++round) {
     if (trial.outcome.reached && !slow) slow = trial.plan;
@@ -48,7 +48,7 @@ std::optional<Trial> try_out(const SearchRequest& request, std::vector<Proposal>
     extra_steps = more;
     std::optional<Plan> plan = make_plan(setting, changes, extra_steps);
     if (!plan || (!trial.outcome.reached && plan->script.size() == trial.plan.script.size())) break;
-    trial = play(std::move(*plan), Orders::until_slow);
+    trial = play(std::move(*plan), orders);
   }
   if (trial.outcome.reached && !trial.outcome.is_slow()) return trial;
   if (!slow && trial.outcome.reached) slow = trial.plan;

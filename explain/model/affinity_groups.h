@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "explain/model/api/pod.h"
+#include "explain/model/pod_entry.h"
 
 namespace why {
 
@@ -12,7 +12,7 @@ namespace why {
 struct AffinityGroup {
   Symbol ns;
   const Affinity* affinity = nullptr;
-  std::vector<const Pod*> pods;
+  PodNumbers pods;
 };
 
 bool has_pod_affinity(const Pod& pod);

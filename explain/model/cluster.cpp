@@ -49,6 +49,9 @@ void sort_table(Table<T>& table) {
   table.sorted.resize(positions.size());
   for (std::size_t i = 0; i < positions.size(); ++i) table.sorted[i] = &table.objects[positions[i]];
   table.slots = slots_by_name(all, positions);
+  if constexpr (T::kind == Kind::pod) {
+    for (std::uint32_t i = 0; i < positions.size(); ++i) table.objects[positions[i]].number = i;
+  }
 }
 
 template <class T>

@@ -30,6 +30,7 @@ inline const Symbol beta_region = "failure-domain.beta.kubernetes.io/region";
 inline const Symbol template_hash = "pod-template-hash";
 inline const Symbol revision_hash = "controller-revision-hash";
 
+inline const Symbol running = "Running";
 inline const Symbol default_scheduler = "default-scheduler";
 
 }  // namespace why::names

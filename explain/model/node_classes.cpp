@@ -24,7 +24,9 @@ std::uint32_t NodeClasses::class_of(const Node& node) {
   // No label has an empty key, so that marks a taint.
   for (const Taint& taint : node.spec.taints) traits.insert(traits.end(), {{}, taint.key, taint.value, taint.effect});
   const auto next = static_cast<std::uint32_t>(numbers_.size());
-  return numbers_.try_emplace({node.spec.unschedulable, std::move(traits)}, next).first->second;
+  const auto [entry, is_new] = numbers_.try_emplace({node.spec.unschedulable, std::move(traits)}, next);
+  if (is_new) examples_.push_back(node);
+  return entry->second;
 }
 
 bool NodeClasses::agree_on(const std::optional<NodeSelector>& selector) const {

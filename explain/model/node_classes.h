@@ -16,7 +16,9 @@ class NodeClasses {
 
   // Classes are numbered from 0, as they first appear.
   std::uint32_t class_of(const Node& node);
-  std::size_t count() const { return numbers_.size(); }
+  std::size_t count() const { return examples_.size(); }
+  // The first node that was seen to be of the class. It may have gone, or changed, since.
+  const Node& example(std::size_t node_class) const { return examples_[node_class]; }
 
   // Whether the nodes of a class all agree on this label, or on all that the selector tests.
   bool agree_on(Symbol key) const { return !individual_keys_.contains(key); }
@@ -26,6 +28,7 @@ class NodeClasses {
 
  private:
   std::unordered_set<Symbol> individual_keys_;
+  std::deque<Node> examples_;
   std::map<std::pair<bool, std::vector<Symbol>>, std::uint32_t> numbers_;  // By the cordon, and the labels and taints.
 };
 

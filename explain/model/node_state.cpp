@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <limits>
 #include "explain/model/names.h"
 
 namespace why {
@@ -16,17 +17,19 @@ void count_load(NodeState& state, const PodLoad& load, int sign) {
 }  // namespace
 
 Resident Resident::of(const Pod& pod, const PodLoad& load) {
-  const auto has_host_port = [](const Container& container) {
-    return std::ranges::any_of(container.ports, [](const ContainerPort& port) { return port.host_port > 0; });
-  };
   const auto is_storage = [](const Volume& volume) {
     const VolumeSource& s = *volume.source;
     return s.pvc || s.ephemeral || s.gce || s.ebs || s.cinder || s.portworx || s.azure || s.iscsi || s.rbd;
   };
-  return {&pod, &load, pod.priority(),
-          std::ranges::any_of(*pod.spec.containers, has_host_port) ||
-              std::ranges::any_of(*pod.spec.init_containers, has_host_port),
-          std::ranges::any_of(pod.spec.volumes, is_storage)};
+  const Time started = pod.status.start_time;
+  return {.pod = &pod,
+          .load = &load,
+          .cpu = load.request.cpu,
+          .memory = load.request.memory,
+          .started = started.is_set() ? started.seconds : std::numeric_limits<std::int64_t>::max(),
+          .priority = pod.priority(),
+          .holds_ports = load.holds_ports,
+          .holds_volumes = std::ranges::any_of(pod.spec.volumes, is_storage)};
 }
 
 void NodeState::set_node(const Node& replacement) {

@@ -9,6 +9,9 @@ namespace why {
 struct Resident {
   const Pod* pod = nullptr;
   const PodLoad* load = nullptr;
+  std::int64_t cpu = 0;  // These two are as in `load`.
+  std::int64_t memory = 0;
+  std::int64_t started = 0;  // A pod that has not started counts as the latest.
   std::int32_t priority = 0;
   bool holds_ports = false;
   bool holds_volumes = false;  // Claims or disks, as opposed to ConfigMaps and the like.
@@ -28,6 +31,10 @@ struct NodeState {
   std::vector<const Pod*> nominees;  // Unbound pods that are nominated to it. They are in none of the sums.
 
   Symbol name() const { return node->meta.name; }
+  // Negative on a node that is overcommitted.
+  std::int64_t free(std::int64_t Amounts::*resource) const {
+    return wrapping_subtract(allocatable.*resource, requested.*resource);
+  }
   void set_node(const Node& replacement);
   void add(const Resident& resident);
   void remove(const Pod& pod);

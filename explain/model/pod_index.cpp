@@ -3,13 +3,19 @@
 
 namespace why {
 
-void PodIndex::add(const Pod& pod) {
-  if (const OwnerReference* controller = pod.meta.controller()) by_controller_[controller->name].push_back(&pod);
-  if (!pod.is_bound()) return note_tested_keys(pod.spec);
-  if (!has_pod_affinity(pod)) return;
-  AffinityGroup& group = groups_.group_of(pod);
-  if (group.pods.empty()) note_tested_keys(pod.spec);
-  group.pods.push_back(&pod);
+void PodIndex::add(const PodEntry& entry) {
+  if (entries_->empty()) entries_->reserve(cluster_->all<Pod>().size());
+  entries_->push_back(entry);
+  if (entry.is_finished) return;
+  const Pod& pod = *entry.pod;
+  if (entry.controller != nullptr) by_controller_[entry.controller->name].push_back(pod.number);
+  if (!pod.is_bound()) {
+    note_tested_keys(pod.spec);
+  } else if (has_pod_affinity(pod)) {
+    AffinityGroup& group = groups_.group_of(pod);
+    if (group.pods.empty()) note_tested_keys(pod.spec);
+    group.pods.push_back(pod.number);
+  }
 }
 
 void PodIndex::note_tested_keys(const PodSpec& spec) {
@@ -27,20 +33,19 @@ void PodIndex::note_tested_keys(const PodSpec& spec) {
   for (const SpreadConstraint& constraint : spec.spread) note_rule(constraint);
 }
 
-const std::vector<const Pod*>& PodIndex::with_label(Symbol key, Symbol value) {
+const PodNumbers& PodIndex::with_label(Symbol key, Symbol value) {
   const auto [entry, is_new] = by_label_.try_emplace(key);
   Postings& postings = entry->second;
-  if (is_new) {
-    for (const Pod* pod : cluster_->all<Pod>()) {
-      const Symbol* found = pod->meta.labels->find(key);
-      if (found != nullptr && !pod->is_finished()) postings[*found].push_back(pod);
-    }
+  for (std::uint32_t number = 0; is_new && number < entries_->size(); ++number) {
+    const PodEntry& pod = (*entries_)[number];
+    const Symbol* found = pod.labels->find(key);
+    if (found != nullptr && !pod.is_finished) postings[*found].push_back(number);
   }
   const auto pods = postings.find(value);
   return pods != postings.end() ? pods->second : none_;
 }
 
-const std::vector<const Pod*>& PodIndex::with_controller_named(Symbol name) const {
+const PodNumbers& PodIndex::with_controller_named(Symbol name) const {
   const auto pods = by_controller_.find(name);
   return pods != by_controller_.end() ? pods->second : none_;
 }
@@ -60,10 +65,13 @@ const PodLoad& PodIndex::load(const Pod& pod) {
                     pod.spec.resources.identity(),
                     pod.is_bound() ? pod.status.containers.identity() : nullptr,
                     pod.is_bound() ? pod.status.init_containers.identity() : nullptr};
+  if (latest_load_.second != nullptr && latest_load_.first == key) return *latest_load_.second;
   const PodLoad*& known = known_loads_[key];
-  if (known != nullptr) return *known;
-  if (cluster_->find<Pod>(pod.meta.ns, pod.meta.name) != &pod) key_holders_.push_back(pod);
-  known = &loads_.emplace_back(load_of(pod, rules_));
+  if (known == nullptr) {
+    if (cluster_->find<Pod>(pod.meta.ns, pod.meta.name) != &pod) key_holders_.push_back(pod);
+    known = &loads_.emplace_back(load_of(pod, rules_));
+  }
+  latest_load_ = {key, known};
   return *known;
 }
 

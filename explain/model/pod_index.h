@@ -16,12 +16,13 @@ class PodIndex {
  public:
   PodIndex(const Cluster& cluster, const RequestRules& rules) : cluster_(&cluster), rules_(rules) {}
 
-  // Call once for each unfinished pod, in order.
-  void add(const Pod& pod);
+  // Call once for each pod, in order, and before the index is copied.
+  void add(const PodEntry& entry);
+  std::span<const PodEntry> entries() const { return *entries_; }
 
-  const std::vector<const Pod*>& with_label(Symbol key, Symbol value);
+  const PodNumbers& with_label(Symbol key, Symbol value);
   // Of any kind and namespace.
-  const std::vector<const Pod*>& with_controller_named(Symbol name) const;
+  const PodNumbers& with_controller_named(Symbol name) const;
   const AffinityGroups& affinity_groups() const { return groups_; }
   void note_tested_keys(const PodSpec& spec);
   const std::vector<Symbol>& tested_label_keys() const { return tested_keys_; }
@@ -31,7 +32,7 @@ class PodIndex {
   const RequestRules& rules() const { return rules_; }
 
  private:
-  using Postings = std::unordered_map<Symbol, std::vector<const Pod*>>;
+  using Postings = std::unordered_map<Symbol, PodNumbers>;
   using LoadKey = std::array<const void*, 6>;
   struct LoadKeyHash {
     std::size_t operator()(const LoadKey& key) const;
@@ -39,14 +40,16 @@ class PodIndex {
 
   const Cluster* cluster_;
   RequestRules rules_;
+  std::shared_ptr<std::vector<PodEntry>> entries_ = std::make_shared<std::vector<PodEntry>>();
   std::unordered_map<Symbol, Postings> by_label_;
   Postings by_controller_;
   AffinityGroups groups_;
   std::unordered_map<LoadKey, const PodLoad*, LoadKeyHash> known_loads_;
+  std::pair<LoadKey, const PodLoad*> latest_load_{};
   std::deque<PodLoad> loads_;
   std::deque<Pod> key_holders_;  // They keep the addresses in the keys from being used again.
   std::vector<Symbol> tested_keys_;
-  std::vector<const Pod*> none_;
+  PodNumbers none_;
 };
 
 }  // namespace why

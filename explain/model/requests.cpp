@@ -184,7 +184,14 @@ PodLoad load_of(const Pod& pod, const RequestRules& rules) {
   }
   const ResourceList nonzero = rules.sidecars_score_as_init ? nonzero_with_sidecars_as_init(pod, stand_ins)
                                                             : request_with(pod, rules, stand_ins);
-  return {Amounts::of(request), nonzero.get(names::cpu).millis(), nonzero.get(names::memory).units()};
+  const auto has_host_port = [](const Container& container) {
+    return std::ranges::any_of(container.ports, [](const ContainerPort& port) { return port.host_port > 0; });
+  };
+  return {.request = Amounts::of(request),
+          .nonzero_cpu = nonzero.get(names::cpu).millis(),
+          .nonzero_memory = nonzero.get(names::memory).units(),
+          .holds_ports = std::ranges::any_of(*pod.spec.containers, has_host_port) ||
+                         std::ranges::any_of(*pod.spec.init_containers, has_host_port)};
 }
 
 bool is_scalar_resource(Symbol resource) {

@@ -35,6 +35,7 @@ struct PodLoad {
   // For scoring, a container that asks for no cpu counts 100m, and for no memory 200Mi.
   std::int64_t nonzero_cpu = 0;
   std::int64_t nonzero_memory = 0;
+  bool holds_ports = false;
 };
 
 // Containers, sidecars and the peak of the init containers; then pod-level requests and overhead.

@@ -5,8 +5,9 @@
 #include <typeindex>
 #include <unordered_set>
 
+#include <mutex>
 #include "explain/model/node_classes.h"
-#include "explain/model/node_state.h"
+#include "explain/model/node_table.h"
 #include "explain/model/pod_index.h"
 #include "explain/model/pod_overlay.h"
 
@@ -21,7 +22,7 @@ struct ImageSpread {
 // A Cluster as it would be after some changes. A copy is cheap, and independent of the original.
 // Objects that are put in live as long as it or a later copy of it does, so evidence may point at them. Finished pods
 // are left out.
-// A family of copies serves one thread.
+// A family of copies shares its caches, and so serves one thread.
 class WhatIf {
  public:
   WhatIf(const Cluster& cluster, const RequestRules& rules);
@@ -31,22 +32,25 @@ class WhatIf {
   WhatIf& operator=(WhatIf&& other) noexcept;
   ~WhatIf();
 
+  // A copy that starts a family of its own. This one must be left alone while another thread uses that.
+  WhatIf for_another_thread() const;
+
   const Cluster& cluster() const { return *common_->cluster; }
   const RequestRules& rules() const { return common_->index.rules(); }
   bool knows(Kind kind, Symbol ns = {}) const {
     if (cluster().knows(kind, ns)) return true;
-    common_->missed.insert(kind);
+    common_->missed->note(kind);
     return false;
   }
-  // The kinds for which knows() has said no, to any copy of this family.
-  const std::set<Kind>& missed() const { return common_->missed; }
+  // The kinds for which knows() has said no, to any copy on any thread.
+  const std::set<Kind>& missed() const { return common_->missed->kinds; }
   // Whether every custom object in the scope was read. A live run reads what is missed, and answers again.
   bool knows_custom(const CustomScope& scope) const {
     if (cluster().knows_custom(scope)) return true;
-    common_->missed_custom.insert(scope);
+    common_->missed->note(scope);
     return false;
   }
-  const std::set<CustomScope>& missed_custom() const { return common_->missed_custom; }
+  const std::set<CustomScope>& missed_custom() const { return common_->missed->scopes; }
   // Null if the object is absent or was not read; knows_custom() tells which.
   const CustomObject* find_custom(const ObjectRef& ref) const {
     const CustomObject* object = cluster().find_custom(ref);
@@ -54,14 +58,16 @@ class WhatIf {
     return object;
   }
   Time now() const { return cluster().observed_at; }
+  // In seconds; 0 for a time that is not set.
+  std::int64_t age_of(Time time) const { return time.is_set() ? now().seconds - time.seconds : 0; }
 
   // Nodes: those of the cluster by name, then the added ones. A NodeState lasts until its node is next changed.
   std::size_t node_count() const { return nodes_->size(); }
-  const NodeState& node_at(std::size_t position) const { return *(*nodes_)[position]; }
+  const NodeState& node_at(std::size_t position) const { return nodes_->at(position); }
   const NodeState* node(Symbol name) const;
+  const NodeDigest* digest_of(Symbol name) const;
   const NodeClasses& node_classes() const { return common_->node_classes; }
-  // The class of each node, by position.
-  std::span<const std::uint32_t> classes_of_nodes() const { return *classes_; }
+  const NodeTable& nodes() const { return *nodes_; }
   std::vector<const NodeState*> first_of_each_class() const;
   // Adds a node, or replaces the one of that name and keeps its pods.
   void put_node(Node node);
@@ -74,7 +80,7 @@ class WhatIf {
   const Pod& add_pod(Pod pod);
   void remove_pod(const Pod& pod);
   const Pod& replace_pod(const Pod& old, Pod replacement);
-  bool contains(const Pod& pod) const { return pods_->contains(pod); }
+  bool contains(const Pod& pod) const { return !pods_->has_had(pod) || !pods_->has_gone(pod.number); }
   const Pod* pod(Symbol ns, Symbol name) const;
   const std::vector<const Pod*>& unbound_pods() const;
   // The pods that the cluster did not have as they are now.
@@ -89,8 +95,20 @@ class WhatIf {
   std::vector<const Pod*> pods_controlled_by(const ObjectRef& owner) const;
   // Bound or not; of every namespace if `ns` is empty.
   void for_each_matching(const LabelSelector& selector, Symbol ns, const std::function<void(const Pod&)>& visit) const;
-  // The groups of bound pods whose terms may select `labels`. They may list pods that have gone: test each with
-  // contains().
+
+  // The same pods, for those who only count them.
+  using EntryVisitor = std::function<void(const PodEntry&)>;
+  void for_each_entry(const ObjectRef& controller, const EntryVisitor& visit) const;
+  void for_each_entry(const LabelSelector& selector, Symbol ns, const EntryVisitor& visit) const;
+  void for_each_entry(const AffinityGroup& group, const EntryVisitor& visit) const;
+  // Null if the pod has no node, or that has gone.
+  const NodeDigest* node_of(const PodEntry& pod) const {
+    const std::uint32_t position = nodes_->position_of(pod.node);
+    return position != NodeTable::absent ? &nodes_->digests()[position] : nullptr;
+  }
+  // A label of that node, which must be there.
+  const Symbol* node_label_of(const PodEntry& pod, Symbol key) const;
+  // The groups of bound pods whose terms may select `labels`.
   void for_each_affinity_group(const StringMap& labels, const std::function<void(const AffinityGroup&)>& visit) const;
   // `pod` must be of the cluster or of this family of copies.
   Resident resident(const Pod& pod) const { return Resident::of(pod, common_->index.load(pod)); }
@@ -164,20 +182,31 @@ class WhatIf {
   }
 
  private:
+  struct Missed {
+    std::mutex mutex;
+    std::set<Kind> kinds;
+    std::set<CustomScope> scopes;
+
+    void note(Kind kind);
+    void note(const CustomScope& scope);
+  };
+
   struct Common {
     const Cluster* cluster;
     PodIndex index;
     NodeClasses node_classes;
+    std::unordered_map<Symbol, NodeNumber> node_numbers{{Symbol(), 0}};
     std::unordered_map<Symbol, ImageSpread> images;
     std::vector<const Pod*> terminating;
-    std::set<Kind> missed;
-    std::set<CustomScope> missed_custom;
+    std::shared_ptr<Missed> missed = std::make_shared<Missed>();
     std::unordered_map<Symbol, std::vector<const Event*>> events;  // By the name of their object; built on first use.
-    std::multimap<std::pair<Symbol, Symbol>, ObjectRef> children;  // By the namespace and name of their controller.
+    std::unordered_map<Symbol, std::vector<ObjectRef>> children;   // By the name of their controller; likewise.
     bool has_children = false;
     std::unordered_map<Symbol, std::vector<const Pod*>> finished;  // By namespace.
     std::unordered_map<std::type_index, std::shared_ptr<const void>> derived;
+    std::shared_ptr<const Common> origin;  // The family that this one was copied from, into which it points.
   };
+
   // What one copy has put in since it parted from `earlier`.
   struct Store {
     std::shared_ptr<Store> earlier;
@@ -189,16 +218,16 @@ class WhatIf {
     bool has_gaps = false;  // Some have gone.
   };
 
-  NodeState* writable(Symbol name);
+  NodeNumber number_of(Symbol node) const;
+  std::uint32_t position_of(Symbol node) const;
+  // Puts a new pod on its node, or among the unbound.
+  void lodge(const PodEntry& entry);
   void hold(std::shared_ptr<const void> object) const;
   const void* const* find_edit(const ObjectRef& ref) const;
   void note_edit(const ObjectRef& ref, const void* object, const Metadata* meta);
 
   std::shared_ptr<Common> common_;
-  using NodeList = std::vector<std::shared_ptr<NodeState>>;
-  std::shared_ptr<NodeList> nodes_ = std::make_shared<NodeList>();
-  std::shared_ptr<std::vector<std::uint32_t>> classes_ = std::make_shared<std::vector<std::uint32_t>>();
-  std::shared_ptr<std::unordered_map<Symbol, std::size_t>> positions_;
+  std::shared_ptr<NodeTable> nodes_ = std::make_shared<NodeTable>();
   mutable std::shared_ptr<Store> store_;
   std::shared_ptr<PodOverlay> pods_;
   mutable std::shared_ptr<Unbound> unbound_;

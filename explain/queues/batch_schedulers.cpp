@@ -1,6 +1,7 @@
 #include "explain/queues/batch_schedulers.h"
 
 #include "explain/autoscalers/events.h"
+#include "explain/model/values/text.h"
 #include "explain/queues/gang.h"
 #include "explain/workloads/owners/batch_owners.h"
 #include "explain/workloads/owners/ownership.h"
@@ -20,8 +21,6 @@ struct ServedSchedulers {
 
   std::unordered_set<Symbol> names;
 };
-
-bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 void quote_kai_group(const WhatIf& world, const Pod& pod, QueueVerdict& verdict) {
   verdict.queue =
@@ -56,9 +55,9 @@ bool is_refusal(const Event& event) {
   const bool has_the_reason = event.reason == "FailedScheduling" || event.reason == "Unschedulable" ||
                               event.reason == "PodUnschedulable" || event.reason == "FilteringFailed" ||
                               event.reason == "ApplicationFailed" || event.reason == "TaskRejected";
-  const bool has_the_words = mentions(event.message, "does not fit in") ||
-                             mentions(event.message, "Unschedulable request") ||
-                             mentions(event.message, "exceeds the available");
+  const bool has_the_words = contains(event.message, "does not fit in") ||
+                             contains(event.message, "Unschedulable request") ||
+                             contains(event.message, "exceeds the available");
   return !autoscaler_behind(event) && (has_the_reason || has_the_words);
 }
 
@@ -79,8 +78,8 @@ void quote_pod(const WhatIf& world, const Pod& pod, QueueVerdict& verdict) {
 
 QueueSystem system_of(const WhatIf& world, const Pod& pod) {
   const std::string_view scheduler = pod.spec.scheduler_name;
-  if (mentions(scheduler, "volcano")) return QueueSystem::volcano;
-  if (mentions(scheduler, "yunikorn")) return QueueSystem::yunikorn;
+  if (contains(scheduler, "volcano")) return QueueSystem::volcano;
+  if (contains(scheduler, "yunikorn")) return QueueSystem::yunikorn;
   if (scheduler == "kai-scheduler" || scheduler == "runai-scheduler") return QueueSystem::kai;
   const std::optional<ObjectRef> group = pod_group_of(world, pod);
   if (!group) return QueueSystem::other;
@@ -95,7 +94,7 @@ bool has_batch_scheduler(const Scheduler& scheduler, const WhatIf& world, const 
 }
 
 std::optional<QueueVerdict> reported_refusal(const WhatIf& world, const Pod& pod) {
-  const ObjectRef owner = top_controller_of(world, pod).value_or(ref_to(pod));
+  const ObjectRef owner = owner_or_self(world, pod);
   QueueVerdict verdict{.system = system_of(world, pod),
                        .cause = QueueCause::reported,
                        .object = batch_owner_of(world, owner).value_or(owner),
@@ -115,17 +114,17 @@ std::optional<QueueVerdict> reported_refusal(const WhatIf& world, const Pod& pod
 
 bool is_refused_by_its_queue(const QueueVerdict& reported) {
   if (reported.system == QueueSystem::yunikorn)
-    return mentions(reported.message, "queue") || mentions(reported.message, "quota");
+    return contains(reported.message, "queue") || contains(reported.message, "quota");
   return reported.system == QueueSystem::kai &&
          (reported.reason == "QueueDoesNotExist" || reported.reason == "OverLimit" ||
-          reported.reason == "NonPreemptibleOverQuota" || mentions(reported.message, "quota"));
+          reported.reason == "NonPreemptibleOverQuota" || contains(reported.message, "quota"));
 }
 
 bool has_private_resource(const WhatIf& world, const Pod& pod) {
   const std::optional<QueueVerdict> reported = reported_refusal(world, pod);
   return std::ranges::any_of(world.resident(pod).load->request.scalars, [&](const auto& request) {
     const Symbol resource = request.first;
-    if (reported && mentions(reported->message, resource)) return false;
+    if (reported && contains(reported->message, resource)) return false;
     return std::ranges::none_of(world.cluster().all<Node>(),
                                 [&](const Node* node) { return node->status.allocatable->contains(resource); });
   });

@@ -13,12 +13,6 @@ bool filters_pod(const Extender& extender, const Pod& pod) {
          (extender.managed_resources.empty() || std::ranges::any_of(extender.managed_resources, is_wanted));
 }
 
-bool goes_before(const Pod& nominee, const Cycle& cycle) {
-  const bool is_self = nominee.meta.ns == cycle.pod.meta.ns && nominee.meta.name == cycle.pod.meta.name;
-  return !is_self && nominee.priority() >= cycle.pod.priority() &&
-         cycle.profile.siblings.contains(nominee.spec.scheduler_name);
-}
-
 }  // namespace
 
 void Findings::block(Evidence evidence) { blockers.push_back({plugin, std::move(evidence)}); }

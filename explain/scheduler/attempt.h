@@ -4,6 +4,13 @@
 
 namespace why {
 
+// Whether the filters count a pod that is nominated to a node as if it were there.
+inline bool goes_before(const Pod& nominee, const Cycle& cycle) {
+  const bool is_self = nominee.meta.ns == cycle.pod.meta.ns && nominee.meta.name == cycle.pod.meta.name;
+  return !is_self && nominee.priority() >= cycle.pod.priority() &&
+         cycle.profile.siblings.contains(nominee.spec.scheduler_name);
+}
+
 // The filters of one cycle, prepared once and then asked about any node. The world must not change meanwhile.
 class Attempt {
  public:

@@ -27,6 +27,14 @@ struct DryRun {
 
 DryRun dry_run(Attempt& attempt, const NodeState& node);
 
+// What the scheduler compares, in its order; lower is better. These are the PDBs that are violated, the priority of the
+// first victim, the sum of all their priorities, their number, and how early the most important one started.
+using PreemptionHarm = std::tuple<int, std::int32_t, std::int64_t, std::size_t, std::int64_t>;
+PreemptionHarm harm_of(const Preemption& candidate);
+std::int32_t lowest_priority_on(const NodeState& node);
+// No dry run on this node gives less, as cpu and memory alone show. Nothing if they show that none succeeds.
+std::optional<PreemptionHarm> least_possible_harm(const Cycle& cycle, const NodeState& node, const Amounts& request);
+
 // The best of some candidates, which are in order of name and not empty. `resolvable_nodes` tells whether the
 // scheduler would have seen them all.
 Preemption best_preemption(const Cycle& cycle, std::vector<Preemption> candidates, std::size_t resolvable_nodes);

@@ -17,4 +17,13 @@ struct Registration {
 std::span<const Registration> registry();
 inline const Registration& registration_of(Plugin plugin) { return registry()[static_cast<std::size_t>(plugin)]; }
 
+// Calls `take(position, plugin, weighted score)` for each candidate and each scorer that does not skip.
+template <class Take>
+void run_scorers(const Cycle& cycle, Candidates nodes, const Take& take) {
+  for (const WeightedPlugin& scorer : cycle.profile.scorers) {
+    const Scores scores = registration_of(scorer.plugin).score(cycle, nodes);
+    for (std::size_t i = 0; scores && i < nodes.size(); ++i) take(i, scorer.plugin, (*scores)[i] * scorer.weight);
+  }
+}
+
 }  // namespace why

@@ -208,8 +208,8 @@ bool Drain::act() {
   for (Listed& listed : listed_) changed = try_to_evict(listed) || changed;
   std::erase_if(listed_, [&](const Listed& listed) { return pod_of(listed) == nullptr; });
   if (!listed_.empty()) return changed;
-  // Upgrading a node takes minutes, so the evicted pods are replaced and scheduled before it is back.
-  if (surge_ == 0 && (changed || cluster_.schedule())) return true;
+  // A node takes minutes to come up, so the evicted pods are replaced and scheduled before the next one does.
+  if (surge_ && (changed || cluster_.schedule())) return true;
   end_batch();
   return true;
 }

@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::size_t most_contested_nodes = 3;
 constexpr std::size_t orders_for_a_race = 3;
-// A large run meets hundreds of ties, so it is a sample by itself. It is repeated in the orders that differ the most.
-constexpr std::size_t orders_for_a_large_run = 4;
-constexpr int placements_of_a_huge_run = 2000;  // Such a run is repeated once.
+// A large run that fails is repeated only to see whether it must. It is a sample of hundreds of ties by itself.
+constexpr std::size_t repeats_of_a_large_failure = 3;
+constexpr std::int64_t work_of_a_huge_run = 500'000;  // Such a failure is repeated once.
 constexpr std::size_t most_nodes_to_rotate = 40;
 
 // Of two runs that both reach the goal, the one that leaves more pods Pending tells the cost.
@@ -40,24 +40,35 @@ void merge(Forecast& worst, Forecast other) {
   worst.unknowns.merge(other.unknowns);
 }
 
-bool stops_at_failure(Orders orders) { return orders == Orders::until_failure || orders == Orders::until_slow; }
+bool stops_when_slow(Orders orders) { return orders == Orders::until_slow || orders == Orders::while_cheap; }
+
+bool stops_at_failure(Orders orders) { return orders == Orders::until_failure || stops_when_slow(orders); }
 
 bool has_seen_enough(const Forecast& worst, Orders orders) {
   return orders == Orders::one || worst.varies || worst.is_cut_short || (stops_at_failure(orders) && !worst.reached) ||
-         (orders == Orders::until_slow && worst.is_slow());
+         (stops_when_slow(orders) && worst.is_slow()) || (orders == Orders::while_cheap && worst.has_untried_orders);
 }
 
-// Commands of different kinds may race the cluster, whatever the margin.
-bool has_races(const Script& script) {
+// Commands of different kinds may race the cluster, whatever the margin. Nodes that are added first only widen that.
+bool has_races(std::span<const Action> script, bool is_large) {
+  const auto adds_nodes = [](const Action& action) {
+    return std::holds_alternative<AddNodes>(action) || std::holds_alternative<ChangePool>(action);
+  };
+  while (is_large && !script.empty() && adds_nodes(script[0])) script = script.subspan(1);
   return std::ranges::any_of(script, [&](const Action& action) { return action.index() != script[0].index(); });
 }
 
+// Where room is short, the shortcuts of the scheduler's queue may flatter a run.
+bool may_have_met_a_crowd(const Scenario& scenario, const Forecast& run) {
+  return scenario.takes_shortcuts() && (run.placed > 32 || scenario.drained.size() + scenario.lost.size() > 1);
+}
+
 // Sampling may miss the one tie that hurts. These orders give the nodes of the choosiest pods to others on purpose.
-std::vector<Order> hostile_orders(const Forecast& first, std::size_t most) {
+std::vector<Order> hostile_orders(const Forecast& first) {
   std::vector<Order> hostile;
   if (!first.reached || first.placed < 2) return hostile;
   for (const ScarcePlacement& each : first.scarce_placements) {
-    if (hostile.size() < most) hostile.push_back({.contested_node = each.node, .loser = each.workload});
+    if (hostile.size() < most_contested_nodes) hostile.push_back({.contested_node = each.node, .loser = each.workload});
   }
   return hostile;
 }
@@ -96,11 +107,21 @@ void drop_background(std::set<T>& all, const std::set<T>& baseline, const std::s
 // Plays one scenario as often as it takes to know the worst that can come of it.
 class Forecaster {
  public:
-  Forecaster(const Scheduler& scheduler, const Scenario& scenario, Orders orders, std::int64_t most_work)
-      : scheduler_(scheduler), scenario_(scenario), orders_(orders), most_work_(most_work) {}
+  Forecaster(const Scheduler& scheduler, Scenario scenario, Orders orders, std::int64_t most_work)
+      : scheduler_(scheduler), scenario_(std::move(scenario)), orders_(orders), most_work_(most_work) {}
 
   Forecast forecast() {
     Forecast alone = play_first(scenario_);
+    if (alone.reached && first_->has_held_a_rollout() && !first_->has_nodes_to_spare(alone.work)) {
+      if (scenario_.is_one_of_many || orders_ == Orders::while_cheap) {
+        alone.has_untried_orders = true;
+        return alone;
+      }
+      const std::int64_t work = alone.work;
+      scenario_.may_hold_rollouts = false;
+      alone = play_first(scenario_);
+      alone.work += work;
+    }
     background_.in_flight = what_else_matters(alone);
     const bool is_partial = background_.in_flight.is_partial;
     Forecast worst = background_.in_flight.empty() ? worst_from(std::move(alone)) : worst_with_background(alone);
@@ -121,11 +142,11 @@ class Forecaster {
     if (!is_anything_in_flight(scenario_.world)) return {};
     if (!alone.reached) return in_flight_beside(scenario_, InFlightScope::changing_needs);
     if (first_->has_nodes_to_spare(alone.work)) return in_flight_beside(scenario_, InFlightScope::sharing_a_quota);
-    return in_flight_beside(scenario_, first_->is_large() ? InFlightScope::lasting : InFlightScope::everything);
+    return in_flight_beside(scenario_, InFlightScope::everything);
   }
 
   Forecast worst_with_background(const Forecast& alone) {
-    const Scenario nothing_asked{.world = scenario_.world};
+    const Scenario nothing_asked{.world = scenario_.world, .part = scenario_.part, .is_plain = scenario_.is_plain};
     Forecast without = Run(scheduler_, nothing_asked, background_, orders_to_try[0], most_work_).play();
     const Forecast& baseline = background_.baseline.emplace(std::move(without));
     Forecast worst = worst_from(play_first(scenario_));
@@ -154,19 +175,26 @@ class Forecaster {
     const bool is_open = !is_settled && first_->is_open_to_chance(worst.work);
     const bool is_large = first_->is_large();
     first_.reset();
-    if (is_settled || (!is_open && !has_races(scenario.script))) return worst;
-    // Where room is short, the few nodes that such a run looks at may flatter it. Its caller must look closer.
-    if (is_open && is_large && scenario.is_one_of_many) {
+    if (is_settled || (!is_open && !has_races(scenario.script, is_large))) return worst;
+    if (is_open && !is_large && worst.reached && may_have_met_a_crowd(scenario, worst)) {
+      Scenario plain = scenario;
+      plain.is_plain = true;
+      Forecast closer = worst_order_of_events(plain, play_first(plain), orders);
+      closer.work += worst.work;
+      return closer;
+    }
+    // Whether a closer look is worth its cost is for the caller to say.
+    if (is_open && is_large && (scenario.is_one_of_many || orders == Orders::while_cheap)) {
       worst.has_untried_orders = true;
       if (worst.reached) return worst;
     }
-    std::vector<Order> others =
-        is_open ? hostile_orders(worst, is_large ? 1 : most_contested_nodes) : std::vector<Order>();
+    std::vector<Order> others = is_open ? hostile_orders(worst) : std::vector<Order>();
     const std::size_t sampled = is_open ? orders_to_try.size() : orders_for_a_race;
-    for (std::size_t i = 1; i < sampled; ++i) others.push_back(orders_to_try[i]);
-    if (is_large) others.resize(std::min(others.size(), orders_for_a_large_run - 1));
-    if (is_large && worst.placed > placements_of_a_huge_run) others = {orders_to_try[1]};
-
+    // Among hundreds of ties, the orders that change them all are the likelier to find a failure.
+    others.insert(is_large ? others.begin() : others.end(), orders_to_try.begin() + 1,
+                  orders_to_try.begin() + static_cast<std::ptrdiff_t>(sampled));
+    if (is_large && !worst.reached)
+      others.resize(std::min(others.size(), worst.work > work_of_a_huge_run ? 1 : repeats_of_a_large_failure));
     const std::int64_t work_of_a_run = worst.work;
     // A success stays in doubt unless every order is tried.
     if (worst.reached && is_open && work_of_a_run > most_work_ / (std::ssize(others) + 1)) {
@@ -217,7 +245,7 @@ class Forecaster {
   }
 
   const Scheduler& scheduler_;
-  const Scenario& scenario_;
+  Scenario scenario_;
   Orders orders_;
   std::int64_t most_work_;
   Background background_;

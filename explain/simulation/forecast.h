@@ -98,7 +98,13 @@ struct Forecast {
   bool is_slow() const { return !backing_off.empty() || !not_requeued.empty(); }
 };
 
-enum class Orders { all, until_failure, until_slow, one };
+enum class Orders {
+  all,
+  until_failure,
+  until_slow,
+  while_cheap,  // As `until_slow`, but a large run that ends well without a margin is left with untried orders.
+  one,
+};
 
 // Work is counted in nodes looked at; a second does some millions.
 inline constexpr std::int64_t work_of_a_forecast = 40'000'000;

@@ -94,6 +94,12 @@ bool gives_back_its_room(const WhatIf& world, const Unsettled::Rolling& rolling)
   return rolling.keeps_needs && world.list<Quota>(rolling.ref.ns).empty();
 }
 
+bool has_pods_in_play(const Scenario& scenario, const ObjectRef& ref) {
+  return !scenario.part.is_set() || std::ranges::any_of(pods_of(scenario.world, ref), [&](const Pod* pod) {
+    return scenario.plays_pods_on(pod->spec.node_name);
+  });
+}
+
 std::int64_t count_pods_to_be_evicted(const WhatIf& world, Symbol node) {
   const NodeState* state = world.node(node);
   if (state == nullptr) return 0;
@@ -109,6 +115,7 @@ bool is_anything_in_flight(const WhatIf& world) {
 }
 
 bool may_hold_rollout(const Scenario& scenario, const ObjectRef& ref) {
+  if (!scenario.may_hold_rollouts || scenario.is_plain) return false;
   const std::vector<Unsettled::Rolling>& rollouts = scenario.world.derived<Unsettled>().rollouts;
   const auto rolling = std::ranges::find(rollouts, ref, &Unsettled::Rolling::ref);
   return rolling != rollouts.end() && (scenario.is_one_of_many || rolling->pods > most_pods_in_flight) &&
@@ -124,7 +131,7 @@ InFlight in_flight_beside(const Scenario& scenario, InFlightScope scope) {
   for (const Unsettled::Rolling& each : unsettled.rollouts) {
     if (scope == InFlightScope::changing_needs && !each.changes_needs) break;
     if (scope == InFlightScope::sharing_a_quota && !shares_a_quota(scenario, each.ref.ns)) continue;
-    if (scope == InFlightScope::lasting && gives_back_its_room(world, each)) continue;
+    if (!has_pods_in_play(scenario, each.ref)) continue;
     if (++examined > most_rollouts_examined) {
       found.is_partial = found.is_partial || each.changes_needs;
       break;
@@ -138,10 +145,10 @@ InFlight in_flight_beside(const Scenario& scenario, InFlightScope scope) {
     pods_left -= each.pods;
     found.rollouts.push_back(each.ref);
   }
-  if (scope != InFlightScope::everything && scope != InFlightScope::lasting) return found;
+  if (scope != InFlightScope::everything) return found;
   for (const Symbol node : unsettled.down_nodes) {
     if (std::ranges::count(scenario.drained, node) + std::ranges::count(scenario.lost, node) > 0) continue;
-    const std::int64_t pods = count_pods_to_be_evicted(world, node);
+    const std::int64_t pods = scenario.plays_pods_on(node) ? count_pods_to_be_evicted(world, node) : 0;
     if (pods > pods_left) {
       found.is_partial = true;
       break;

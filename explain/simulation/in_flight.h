@@ -17,7 +17,6 @@ struct InFlight {
 // Which of the things in flight could change the outcome of a scenario.
 enum class InFlightScope {
   everything,
-  lasting,          // All but the rollouts that give back whatever room they take.
   sharing_a_quota,  // With one of the scenario's subjects.
   changing_needs,   // Rollouts whose new pods need other room than the old ones, and so may free some.
 };
@@ -26,7 +25,7 @@ enum class InFlightScope {
 bool is_anything_in_flight(const WhatIf& world);
 
 // Whether a run that touches this workload may leave its rollout where it stands. That is so where playing it would
-// outweigh the scenario, and it gives back whatever room it takes.
+// outweigh the scenario, and it gives back whatever room it takes. Such a run succeeds only with nodes to spare.
 bool may_hold_rollout(const Scenario& scenario, const ObjectRef& ref);
 
 // Leaves out the scenario's own subjects and nodes.

@@ -2,17 +2,18 @@
 
 #include "explain/model/names.h"
 #include "explain/simulation/pod_classes.h"
+#include "explain/workloads/health.h"
+#include "explain/workloads/owners/ownership.h"
 #include "explain/workloads/traits.h"
 
 namespace why {
 namespace {
 
-constexpr std::size_t many_nodes = 32;
 constexpr std::int64_t most_slots = 1'000'000;
 constexpr auto divisible = std::array{&Amounts::cpu, &Amounts::memory, &Amounts::ephemeral_storage};
 
 std::int64_t left_on(const NodeState& node, std::int64_t Amounts::*resource) {
-  return std::max<std::int64_t>(wrapping_subtract(node.allocatable.*resource, node.requested.*resource), 0);
+  return std::max<std::int64_t>(node.free(resource), 0);
 }
 
 // Pods that are tied to one zone each, or to none, compete for the same nodes or for different ones.
@@ -57,16 +58,45 @@ std::optional<Sizes> sizes_if_alike(const WhatIf& world, std::span<const Pod* co
   return sizes;
 }
 
+// The latest pod of the same controller that the run placed on a node which is still up; null if there is none.
+const Pod* placed_sibling(const WhatIf& end, const Pod& pod) {
+  const std::optional<ObjectRef> controller = controller_of(pod.meta);
+  const Pod* latest = nullptr;
+  if (!controller) return latest;
+  for (const Pod* each : end.pods_controlled_by(*controller)) {
+    if (is_simulated(*each) && each->is_bound() && is_serving(end, *each) && have_same_needs(end, *each, pod))
+      latest = each;
+  }
+  return latest;
+}
+
+// A rollout has replaced all the pods of its ReplicaSet since.
+bool is_of_a_past_revision(const WhatIf& end, const Pod& pod) {
+  return pod.is_controlled_by(Kind::replica_set) &&
+         std::ranges::none_of(end.pods_controlled_by(*controller_of(pod.meta)), &Pod::is_active);
+}
+
 bool fit_many_nodes(const Scheduler& scheduler, const WhatIf& end, std::span<const Pod* const> pods, bool may_preempt,
                     std::int64_t& work) {
+  const auto fits_many = [&](const WhatIf& world, const Pod& pod) {
+    const Placement found =
+        scheduler.place(world, pod, {.may_preempt = may_preempt, .enough = many_nodes, .only_counts = true});
+    work += found.evaluations;
+    return found.feasible >= many_nodes;
+  };
+  WhatIf edited = end;
   return std::ranges::all_of(pods, [&](const Pod* pod) {
     if (controller_traits_of(*pod).one_pod_per_node) return true;
     Pod twin = *pod;
     twin.status.nominated_node = {};
-    const Placement another =
-        scheduler.place(end, twin, {.may_preempt = may_preempt, .enough = many_nodes, .scores = false});
-    work += another.evaluations;
-    return another.feasible >= many_nodes;
+    if (fits_many(end, twin) || is_of_a_past_revision(end, twin)) return true;
+    // Its rules may allow no further replica, and still have left the last one many nodes.
+    const Pod* sibling = is_self_contained(end, twin) ? nullptr : placed_sibling(edited, twin);
+    if (sibling == nullptr) return false;
+    edited.remove_pod(*sibling);
+    const bool had_many = fits_many(edited, twin);
+    edited.add_pod(*sibling);
+    return had_many;
   });
 }
 
@@ -93,6 +123,18 @@ void Margin::note_placement(const WhatIf& world, const Pod& pod, Symbol node, bo
   taken.matters = taken.matters || matters;
   all_.add(world, pod);
   if (matters) that_matter_.add(world, pod);
+}
+
+void Margin::note_eviction(const Pod& pod) {
+  if (pod.is_controlled_by(Kind::job)) ++evictions_[{Kind::job, pod.meta.ns, pod.meta.controller()->name}];
+}
+
+bool Margin::has_a_job_near_its_limit(const WhatIf& end) const {
+  return std::ranges::any_of(evictions_, [&](const auto& each) {
+    const Workload* job = end.workload(each.first);
+    return job != nullptr && !job->spec.failure_policy && !job->spec.backoff_limit_per_index &&
+           job->status.failed + 2 * each.second > job->spec.backoff_limit.value_or(6);
+  });
 }
 
 // Whether the pods follow the same rules, and differ only in resources of which every node that they took has enough

@@ -4,6 +4,9 @@
 
 namespace why {
 
+// A pod that fits so many nodes fits some in any other order: that count strays by about its square root.
+inline constexpr std::size_t many_nodes = 16;
+
 // What one run placed, kept so as to tell whether the order of its events could have mattered.
 class Margin {
  public:
@@ -11,6 +14,10 @@ class Margin {
   void note_placement(const WhatIf& world, const Pod& pod, Symbol node, bool matters);
   void note_preemption() { has_preempted_ = true; }
 
+  void note_eviction(const Pod& pod);
+
+  // In an upgrade a pod that lands on an old node is evicted again, so another order may cost a Job twice the failures.
+  bool has_a_job_near_its_limit(const WhatIf& end) const;
   // Few enough to play in every order, however many nodes there are.
   bool is_small() const { return placements_ <= 64; }
 
@@ -49,6 +56,7 @@ class Margin {
   Classes that_matter_;
   std::unordered_map<Symbol, Taken> per_node_;
   std::unordered_map<const Amounts*, std::int64_t> per_size_;
+  std::map<ObjectRef, std::int64_t> evictions_;  // By Job.
   std::int64_t placements_ = 0;
   bool has_preempted_ = false;
 };

@@ -46,7 +46,7 @@ void SimulatedCluster::remove_node(Symbol name) {
     if (replacements_.contains(resident.pod)) force_out(*resident.pod);
   }
   world().remove_node(name);
-  spend(static_cast<std::int64_t>(world().node_count()) / 2);
+  spend(static_cast<std::int64_t>(world().node_count()) / 32);
   note_nodes_changed({});
 }
 
@@ -54,6 +54,7 @@ void SimulatedCluster::remove_node(Symbol name) {
 void SimulatedCluster::fail_nodes(const std::vector<Symbol>& names) {
   std::vector<ObjectRef> pods;
   for (const Symbol name : names) {
+    if (!scenario_.plays_pods_on(name)) continue;
     for (const Resident& resident : std::vector(world().node(name)->residents)) {
       const Pod& pod = *resident.pod;
       if (!pod.is_active() || pod.is_controlled_by(Kind::daemon_set) || pod.is_mirror()) continue;

@@ -1,5 +1,6 @@
 #include "explain/admission/limit_ranges.h"
 #include "explain/admission/pod_security.h"
+#include "explain/model/names.h"
 #include "explain/scheduler/attempt.h"
 #include "explain/scheduler/reasons.h"
 #include "explain/simulation/simulated_cluster.h"
@@ -112,10 +113,12 @@ void SimulatedCluster::adopt(const Pod& pod, bool faulty) {
     if (!is_new) return;
     const bool is_named = named_pods_.contains(ref_to(pod));
     const Participant* owner = is_named ? nullptr : participant_of(pod);
-    waiting_.at(&pod).matters = is_named || (owner != nullptr && owner->outcome.is_subject);
-    waiting_.at(&pod).is_in_flight = owner != nullptr && owner->is_in_flight;
-    waiting_.at(&pod).group = gang_to_play(pod);
-    any_queued_ = any_queued_ || waiting_.at(&pod).group || has_admission_gate(pod);
+    Waiting& waiting = waiting_.at(&pod);
+    waiting.matters = is_named || (owner != nullptr && owner->outcome.is_subject);
+    waiting.is_in_flight = owner != nullptr && owner->is_in_flight;
+    waiting.group = gang_to_play(pod);
+    any_queued_ = any_queued_ || waiting.group || has_admission_gate(pod);
+    any_with_several_rules_ = any_with_several_rules_ || has_several_rules(*pod.spec.affinity);
     scheduled_at_ = -1;
     return;
   }
@@ -150,7 +153,8 @@ void SimulatedCluster::amend(const Pod& pod, Pod amended) {
 
 void SimulatedCluster::start(const Pod& pod) {
   Pod running = pod;
-  running.status = {.phase = "Running", .start_time = world().now(), .resource_claims = pod.status.resource_claims};
+  running.status = {
+      .phase = names::running, .start_time = world().now(), .resource_claims = pod.status.resource_claims};
   attaching_.erase(&pod);
   assume(Assumption::What::pods_become_ready);
   result_.is_idle = false;
@@ -200,6 +204,7 @@ void SimulatedCluster::evict(const Pod& given, Disruption cause) {
     if (std::ranges::count(terminating_, pod) == 0) terminating_.push_back(pod);
     return;
   }
+  margin_.note_eviction(*pod);
   const bool is_replaced = owner != nullptr && owner->controller->notice_disruption(*pod, cause);
   if (!replacements_.contains(pod) && (pod->is_bound() || (!is_replaced && owner != nullptr))) {
     if (is_replaced) owner->unreplaced.push_back(result_.displaced.size());
@@ -265,7 +270,7 @@ void SimulatedCluster::remove(const Pod& pod) {
   }
   std::sort(freed.begin(), freed.end(), ByName{});
   for (const Pod* each : freed) {
-    attaching_[each] = volume_holder(world(), *each);
+    attaching_[each] = held_volume(world(), *each).holder;
     if (attaching_[each] == nullptr) start(*each);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "explain/admission/dry_runs.h"
 #include "explain/simulation/conclusion.h"
+#include "explain/simulation/replacement_in_kind.h"
 #include "explain/simulation/script_player.h"
 
 namespace why {
@@ -40,18 +41,27 @@ bool Run::is_open_to_chance(std::int64_t& work) {
   const auto is_left = [](const Displacement& each) { return each.replacement != nullptr && !each.runs_again(); };
   const std::int64_t unplaced = scenario_.lost.empty() ? std::ssize(result().unschedulable_pods)
                                                        : std::ranges::count_if(result().displaced, is_left);
-  if (!cluster_.met_a_choice() || (!result().reached && cluster_.margin().is_far_short(unplaced))) return false;
-  return (cluster_.margin().is_small() && !scenario_.is_one_of_many) ||
-         !cluster_.margin().is_wide(scheduler_, world(), result().unschedulable_pods, work);
+  if (!cluster_.met_a_choice()) return false;
+  if (scenario_.is_plain) return true;
+  if (!result().reached && cluster_.margin().is_far_short(unplaced)) return false;
+  const Margin& margin = cluster_.margin();
+  if (margin.is_small() && !scenario_.is_one_of_many) return true;
+  const bool may_evict_again =
+      scenario_.surge || std::ranges::count(result().displaced, Disruption::preempted, &Displacement::cause) > 0;
+  if (result().reached && may_evict_again && margin.has_a_job_near_its_limit(world())) return true;
+  if (margin.is_wide(scheduler_, world(), result().unschedulable_pods, work)) return false;
+  return !result().reached || !is_large() || !background_.in_flight.empty() || has_held_a_rollout() ||
+         !is_replaced_in_kind(scheduler_, scenario_, result(), work);
 }
 
 bool Run::is_large() const {
-  return scenario_.world.node_count() > nodes_of_a_large_cluster &&
-         (cluster_.margin().is_large() || scenario_.is_one_of_many);
+  return scenario_.takes_shortcuts() && (cluster_.margin().is_large() || scenario_.is_one_of_many);
 }
 
 bool Run::has_nodes_to_spare(std::int64_t& work) {
-  return cluster_.margin().has_nodes_to_spare(scheduler_, world(), work);
+  if (scenario_.is_plain) return false;
+  if (!has_nodes_to_spare_) has_nodes_to_spare_ = cluster_.margin().has_nodes_to_spare(scheduler_, world(), work);
+  return *has_nodes_to_spare_;
 }
 
 void Run::let_background_join() {

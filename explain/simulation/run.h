@@ -27,6 +27,7 @@ class Run {
   bool is_large() const;
   // Whether the pods that matter have so many nodes left that no other workload could take them all.
   bool has_nodes_to_spare(std::int64_t& work);
+  bool has_held_a_rollout() const { return cluster_.has_held_a_rollout(); }
 
  private:
   WhatIf& world() { return cluster_.world(); }
@@ -44,6 +45,7 @@ class Run {
   const Background& background_;
   SimulatedCluster cluster_;
   std::optional<Drain> drain_;
+  std::optional<bool> has_nodes_to_spare_;
 };
 
 }  // namespace why

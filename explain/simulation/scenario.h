@@ -27,11 +27,18 @@ struct Scenario {
   std::vector<Symbol> drained;  // In turn.
   std::optional<int> surge;     // Set if the drained nodes are replaced.
   std::vector<Symbol> lost;
+  // If set, one of independent_parts(). All the lost nodes fail, but only the pods of these nodes take part.
+  Shared<std::unordered_set<Symbol>> part;
   Symbol pin;  // The first pod must go to this node.
 
   bool nodes_must_stay_empty = false;     // A drain is not clean if a pod comes back.
   bool is_one_of_many = false;            // So it is played as a large one is, however few pods it moves.
   bool may_leave_others_pending = false;  // The goal is reached even at the cost of another workload.
+  bool may_hold_rollouts = true;          // See may_hold_rollout().
+  bool is_plain = false;                  // No shortcut is taken, whatever the size.
+
+  bool takes_shortcuts() const { return !is_plain && world.node_count() > nodes_of_a_large_cluster; }
+  bool plays_pods_on(Symbol node) const { return !part.is_set() || part->contains(node); }
 };
 
 }  // namespace why

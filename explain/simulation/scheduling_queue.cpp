@@ -21,8 +21,7 @@ namespace {
 bool might_fit(const Pod& pod, const PodLoad& load, const NodeState* state) {
   if (state == nullptr) return false;
   const auto has_room = [&](std::int64_t Amounts::*resource) {
-    return load.request.*resource <=
-           std::max<std::int64_t>(0, wrapping_subtract(state->allocatable.*resource, state->requested.*resource));
+    return load.request.*resource <= std::max<std::int64_t>(0, state->free(resource));
   };
   return has_room(&Amounts::cpu) && has_room(&Amounts::memory) && selects_node(pod.spec, *state->node) &&
          tolerates_node(pod.spec, *state->node);
@@ -33,14 +32,53 @@ bool is_last_friend(const TermMatcher& matcher, const Pod& pod, const Pod& leavi
   return std::ranges::all_of(pod.spec.affinity->pod.required, [&](const PodAffinityTerm& term) {
     if (!matcher.own_term_matches(term, pod) || !matcher.own_term_matches(term, leaving)) return false;
     bool has_others = false;
-    matcher.for_each_match(term, [&](const Pod& other, const Node&) { has_others = has_others || &other != &leaving; });
+    matcher.for_each_match(term,
+                           [&](const Pod& other, const Symbol*) { has_others = has_others || &other != &leaving; });
     return !has_others;
   });
 }
 
+// When a pod leaves, the scheduler retries those whose anti-affinity terms all match it. It misses a pod that only some
+// terms kept away, one that the leaving pod's own rule barred, and one that may now be the first of its group.
+bool is_overlooked(const TermMatcher& matcher, const Pod& pod, const Pod& leaving) {
+  const Affinity& own = *pod.spec.affinity;
+  const auto is_about_it = [&](const PodAffinityTerm& term) { return matcher.own_term_matches(term, leaving); };
+  if (!own.anti.required.empty() && std::ranges::all_of(own.anti.required, is_about_it)) return false;
+  const auto objects = [&](const PodAffinityTerm& term) { return matcher.matches_pod(term, leaving.meta.ns); };
+  return std::ranges::any_of(own.anti.required, is_about_it) ||
+         std::ranges::any_of(leaving.spec.affinity->anti.required, objects) ||
+         (!own.pod.required.empty() && is_last_friend(matcher, pod, leaving));
+}
+
+// The pods that found no node in one pass over the queue, so that their like need not be tried.
+class Failures {
+ public:
+  explicit Failures(const WhatIf& world) : world_(world) {}
+
+  bool has_just_failed() const { return latest_ != nullptr; }
+  bool has_the_like_of(const Pod& pod) const {
+    const auto sibling = lasting_.find(pod.meta.owners.identity());
+    return (latest_ != nullptr && have_same_needs(world_, pod, *latest_)) ||
+           (sibling != lasting_.end() && have_same_needs(world_, pod, *sibling->second));
+  }
+
+  // A pod that waits for its victims says nothing about others.
+  void note(const Pod& pod, bool speaks_for_others) {
+    latest_ = speaks_for_others ? &pod : nullptr;
+    if (speaks_for_others && is_self_contained(world_, pod)) lasting_[pod.meta.owners.identity()] = &pod;
+  }
+  void note_success() { latest_ = nullptr; }
+
+ private:
+  const WhatIf& world_;
+  const Pod* latest_ = nullptr;
+  std::unordered_map<const void*, const Pod*> lasting_;  // By owner. No other pod's placement could help these.
+};
+
 // The real scheduler scores a sample of the nodes. When hundreds of pods move, a small one stands for it.
 constexpr std::size_t crowd = 200;
-constexpr std::size_t sample_in_a_crowd = 6;
+constexpr std::size_t scored_in_a_crowd = 6;
+constexpr std::size_t unscored_in_a_crowd = 4;  // More than `few_nodes`.
 
 // In a longer queue, a pod that keeps failing is retried less and less often, as the real scheduler does.
 constexpr std::size_t long_queue = 32;
@@ -133,14 +171,15 @@ void SimulatedCluster::bind(const Pod& pod, const Node& node, const Waiting& ent
   if (const auto misfit = entry.matters ? misfit_reservation(world(), behaviours(), pod) : std::nullopt)
     result_.obstacles.emplace_back(*misfit);
   const bool is_of_a_drain = replaces && (!scenario_.drained.empty() || !scenario_.lost.empty());
-  margin_.note_placement(world(), pod, node.meta.name, entry.matters || entry.is_in_flight || is_of_a_drain);
+  const bool must_run = entry.matters || entry.is_in_flight || (is_of_a_drain && !is_placeholder(pod));
+  margin_.note_placement(world(), pod, node.meta.name, must_run);
   scheduler_.reserve(world(), pod, node);
   Pod bound = pod;
   bound.spec.node_name = node.meta.name;
   take_topology_labels(bound, node);
-  const Pod* holder = volume_holder(world(), bound);
+  const Pod* holder = held_volume(world(), bound).holder;
   const bool starts = !entry.faulty && !node.is_down() && holder == nullptr && !inherited_fault(world(), bound);
-  bound.status = {.phase = starts ? "Running" : "Pending",
+  bound.status = {.phase = starts ? names::running : Symbol("Pending"),
                   .start_time = world().now(),
                   .resource_claims = pod.status.resource_claims};
   waiting_.erase(&pod);
@@ -152,7 +191,7 @@ void SimulatedCluster::bind(const Pod& pod, const Node& node, const Waiting& ent
 
   if (!entry.matters && !is_of_a_drain) return;
   result_.is_idle = false;
-  if (entry.was_not_requeued) result_.not_requeued.insert(top_controller_of(world(), placed).value_or(ref_to(placed)));
+  if (entry.was_not_requeued) result_.not_requeued.insert(owner_or_self(world(), placed));
   ++result_.placed;
   result_.landed.insert(node.meta.name);
   if (scenario_.goal != Goal::pod_scheduled || scenario_.workload) assume(Assumption::What::pods_become_ready);
@@ -207,18 +246,19 @@ bool SimulatedCluster::try_to_place(const Pod& pod, Waiting& entry, std::size_t 
   });
   const std::set<Symbol> pinned = pin_.empty() ? std::set<Symbol>() : std::set{pin_};
   const bool is_in_a_crowd =
-      world().node_count() > nodes_of_a_large_cluster && (scenario_.is_one_of_many || queued > crowd || turn_ > crowd ||
-                                                          scenario_.drained.size() + scenario_.lost.size() > 16);
+      scenario_.takes_shortcuts() && (scenario_.is_one_of_many || queued > crowd || turn_ > crowd ||
+                                      scenario_.drained.size() + scenario_.lost.size() > 16);
   // A soft spread rule costs a count of all the pod's like, so deep in a crowd nodes are not scored.
   const bool scores = !is_in_a_crowd || turn_ <= crowd;
-  Placement placement = scheduler_.place(world(), pod,
-                                         {.turn = turn_++,
-                                          .tie_seed = order_.tie_seed,
-                                          .may_preempt = !awaits_victims && !only_filters,
-                                          .only = pin_.empty() || !entry.matters ? nullptr : &pinned,
-                                          .enough = is_in_a_crowd ? sample_in_a_crowd : 0,
-                                          .scores = scores,
-                                          .tries_newest_node = is_in_a_crowd && scenario_.surge > 0});
+  Placement placement =
+      scheduler_.place(world(), pod,
+                       {.turn = turn_++,
+                        .tie_seed = order_.tie_seed,
+                        .may_preempt = !awaits_victims && !only_filters,
+                        .only = pin_.empty() || !entry.matters ? nullptr : &pinned,
+                        .enough = is_in_a_crowd ? (scores ? scored_in_a_crowd : unscored_in_a_crowd) : 0,
+                        .scores = scores,
+                        .tries_newest_node = is_in_a_crowd && scenario_.surge > 0});
   spend(placement.evaluations);
   if (placement.node == nullptr) return false;
   result_.unknowns.merge(placement.unknowns);
@@ -229,7 +269,9 @@ bool SimulatedCluster::try_to_place(const Pod& pod, Waiting& entry, std::size_t 
     bind(pod, *placement.node, Waiting(entry));
     return true;
   }
-  if (++entry.preemptions > 8) {  // Each victim's replacement lands where it is in the way again.
+  // Past this, each victim's replacement must be landing where it is in the way again. In a crowd, other pods often
+  // take the room first.
+  if (++entry.preemptions > (is_in_a_crowd ? 64 : 8)) {
     note_unknown(Unknown::of(Unmodelled::repeated_preemption));
     return false;
   }
@@ -249,7 +291,7 @@ bool SimulatedCluster::schedule() {
   if (schedule_queued_pods()) return true;
   // Among equals any pod may come first: the oldest has waited longest, but the newest is not backing off.
   std::vector<std::tuple<std::int64_t, std::uint64_t, const Pod*>> queue;
-  const bool is_long = waiting_.size() > long_queue && world().node_count() > nodes_of_a_large_cluster;
+  const bool is_long = waiting_.size() > long_queue && scenario_.takes_shortcuts();
   ++passes_;
   any_backs_off_ = false;
   for (const auto& [pod, entry] : waiting_) {
@@ -274,24 +316,24 @@ bool SimulatedCluster::schedule() {
   const bool rivals_go_first = order_.queue != Order::Queue::newest_first && !queue.empty();
   bool changed = rivals_go_first && let_rivals_in(std::get<const Pod*>(queue[0])->priority());
   std::size_t turns = order_.stopping == Order::Stopping::last ? 1 + queue.size() / 16 : queue.size();
-  const Pod* last_failure = nullptr;
+  Failures failures(world());
   const Pod* last_success = nullptr;
   for (const auto& [priority, rank, pod] : queue) {
     const auto entry = waiting_.find(pod);
     if (entry == waiting_.end() || is_out_of_work()) continue;
     if (last_success != nullptr && !met_a_choice_ && !have_same_needs(world(), *pod, *last_success)) note_choice();
-    const bool is_hopeless = last_failure != nullptr && have_same_needs(world(), *pod, *last_failure);
+    const bool is_hopeless = failures.has_the_like_of(*pod);
     if (is_hopeless || is_binding_held(*pod) || !try_to_place(*pod, entry->second, queue.size())) {
       entry->second.failed_at = epoch_;
       entry->second.back_off = std::clamp<std::int64_t>(2 * entry->second.back_off, 1, longest_back_off);
       entry->second.retry_at = passes_ + entry->second.back_off;
-      last_failure = is_hopeless || entry->second.victims.empty() ? pod : nullptr;
+      failures.note(*pod, is_hopeless || entry->second.victims.empty());
       continue;
     }
-    if (last_failure != nullptr) note_choice();
+    if (failures.has_just_failed()) note_choice();
     changed = true;
     last_success = pod;
-    last_failure = nullptr;
+    failures.note_success();
     if (--turns == 0) return true;
   }
   changed = let_rivals_in(std::nullopt) || changed;
@@ -307,25 +349,27 @@ bool SimulatedCluster::end_queue_back_offs() {
   return true;
 }
 
-// When a pod leaves, the scheduler retries those whose anti-affinity terms all match it. It misses a pod that only some
-// terms kept away, one that the leaving pod's own rule barred, and one that may now be the first of its group.
 void SimulatedCluster::note_unnoticed_departure(const Pod& leaving) {
   if (!behaviours().misses_departure_of_repelling_pod || order_.retries_eagerly || world().tested_label_keys().empty())
     return;
-  spend(std::ssize(waiting_) / 4);
-  for (auto& [pod, entry] : waiting_) {
-    const Affinity& own = *pod->spec.affinity;
-    if ((entry.failed_at < 0 && is_simulated(*pod)) || entry.is_not_requeued) continue;
-    if (leaving.spec.affinity->anti.required.empty() && own.anti.required.size() < 2 && own.pod.required.empty())
-      continue;
-    const TermMatcher matcher(scheduler_.cycle_for(world(), *pod));
-    const auto is_about_it = [&](const PodAffinityTerm& term) { return matcher.own_term_matches(term, leaving); };
-    if (!own.anti.required.empty() && std::ranges::all_of(own.anti.required, is_about_it)) continue;
-    const auto objects = [&](const PodAffinityTerm& term) { return matcher.matches_pod(term, leaving.meta.ns); };
-    entry.is_not_requeued = std::ranges::any_of(own.anti.required, is_about_it) ||
-                            std::ranges::any_of(leaving.spec.affinity->anti.required, objects) ||
-                            (!own.pod.required.empty() && is_last_friend(matcher, *pod, leaving));
+  const auto note = [&](const Pod& pod, Waiting& entry) {
+    spend(1);
+    if ((entry.failed_at < 0 && is_simulated(pod)) || entry.is_not_requeued) return;
+    entry.is_not_requeued = is_overlooked(TermMatcher(scheduler_.cycle_for(world(), pod)), pod, leaving);
     any_not_requeued_ = any_not_requeued_ || entry.is_not_requeued;
+  };
+  if (any_with_several_rules_) {
+    spend(std::ssize(waiting_) / 4);
+    for (auto& [pod, entry] : waiting_) {
+      if (has_several_rules(*pod->spec.affinity)) note(*pod, entry);
+    }
+  }
+  for (const PodAffinityTerm& term : leaving.spec.affinity->anti.required) {
+    if (!term.selector || waiting_.empty()) continue;
+    world().for_each_entry(*term.selector, namespace_to_search(term, leaving.meta.ns), [&](const PodEntry& other) {
+      const auto entry = other.is_bound() ? waiting_.end() : waiting_.find(other.pod);
+      if (entry != waiting_.end()) note(*other.pod, entry->second);
+    });
   }
 }
 

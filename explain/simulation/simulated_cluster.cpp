@@ -20,6 +20,7 @@ SimulatedCluster::SimulatedCluster(const Scheduler& scheduler, const Scenario& s
   for (const Pod& pod : scenario.written_pods) named_pods_.insert(ref_to(pod));
   spend(100 + static_cast<std::int64_t>(world().node_count()) / 2);
   terminating_ = world().terminating_pods();
+  std::erase_if(terminating_, [&](const Pod* pod) { return !scenario.plays_pods_on(pod->spec.node_name); });
 }
 
 SimulatedCluster::Participant& SimulatedCluster::participant(const ObjectRef& ref) {
@@ -31,7 +32,9 @@ SimulatedCluster::Participant& SimulatedCluster::participant(const ObjectRef& re
   joined.outcome.is_subject = subject != scenario_.subjects.end();
   if (joined.outcome.is_subject && (subject->second.new_template || subject->second.rescaled)) kueue_.resubmit(ref);
   joined.controller = make_controller(*this, ref);
-  joined.controller->hold_rollout(!joined.outcome.is_subject && may_hold_rollout(scenario_, ref));
+  const bool is_held = !joined.outcome.is_subject && may_hold_rollout(scenario_, ref);
+  joined.controller->hold_rollout(is_held);
+  has_held_a_rollout_ = has_held_a_rollout_ || is_held;
   if (joined.outcome.is_subject) joined.controller->notice(subject->second);
   joined.outcome.start = joined.controller->progress();
   joined.ready = joined.outcome.fewest_ready = joined.outcome.start.ready;
@@ -48,11 +51,11 @@ std::optional<ObjectRef> SimulatedCluster::workload_to_play(const Pod& pod) cons
 
 SimulatedCluster::Participant* SimulatedCluster::participant_of(const Pod& pod) {
   if (pod.meta.owners.empty()) return nullptr;
-  const std::pair key(pod.meta.owners.identity(), pod.meta.ns);
-  if (const auto known = by_owners_.find(key); known != by_owners_.end()) return known->second;
+  const auto known = by_owners_.find(pod.meta.owners.identity());
+  if (known != by_owners_.end() && known->second.first == pod.meta.ns) return known->second.second;
   const std::optional<ObjectRef> ref = workload_to_play(pod);
   Participant* owner = ref ? &participant(*ref) : nullptr;
-  by_owners_[key] = owner;
+  by_owners_[pod.meta.owners.identity()] = {pod.meta.ns, owner};
   return owner;
 }
 

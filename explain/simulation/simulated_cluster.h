@@ -38,6 +38,7 @@ class SimulatedCluster final : public ControlPlane {
   // Whether anything so far could as well have gone another way.
   bool met_a_choice() const { return met_a_choice_; }
   void note_choice() { met_a_choice_ = true; }
+  bool has_held_a_rollout() const { return has_held_a_rollout_; }
 
   // Controllers: simulated_cluster.cpp.
   Participant& participant(const ObjectRef& ref);
@@ -147,6 +148,10 @@ class SimulatedCluster final : public ControlPlane {
   bool let_rivals_in(std::optional<std::int32_t> least_priority);
   bool end_queue_back_offs();
   bool is_binding_held(const Pod& pod);
+  // Such a pod may be overlooked when any other leaves.
+  static bool has_several_rules(const Affinity& own) {
+    return own.anti.required.size() > 1 || !own.pod.required.empty();
+  }
   void note_unnoticed_departure(const Pod& leaving);
 
   std::optional<ObjectRef> gang_to_play(const Pod& pod) const;
@@ -169,7 +174,8 @@ class SimulatedCluster final : public ControlPlane {
   KueuePlayer kueue_{*this};
 
   std::map<ObjectRef, Participant> participants_;
-  std::map<std::pair<const void*, Symbol>, Participant*> by_owners_;  // Keyed by a pod's owners and namespace.
+  std::unordered_map<const void*, std::pair<Symbol, Participant*>>
+      by_owners_;  // By a pod's owners, with its namespace.
   std::deque<Participant*> due_;
   Participant* syncing_ = nullptr;
   std::set<ObjectRef> refused_;      // Participants whose last step was refused.
@@ -191,6 +197,8 @@ class SimulatedCluster final : public ControlPlane {
   bool has_ordered_nodes_ = false;
   bool any_queued_ = false;        // True if some waiting pod may have a gang or Kueue's gate.
   bool any_not_requeued_ = false;  // True if some waiting pod may have `is_not_requeued` set.
+  bool any_with_several_rules_ = false;
+  bool has_held_a_rollout_ = false;
   Symbol pin_;
   std::int64_t epoch_ = 0;  // Counts the changes that could give a waiting pod room.
   std::int64_t scheduled_at_ = -1;

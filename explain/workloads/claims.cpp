@@ -27,7 +27,7 @@ std::optional<VolumeLacksAccessMode> misfit_reservation(const WhatIf& world, con
   return std::nullopt;
 }
 
-const Pod* volume_holder(const WhatIf& world, const Pod& pod) {
+HeldVolume held_volume(const WhatIf& world, const Pod& pod) {
   for (const Volume& volume : pod.spec.volumes) {
     const Symbol name = volume.source->pvc ? volume.source->pvc->claim_name : Symbol();
     // A StatefulSet's claim is named after the one pod that uses it.
@@ -44,11 +44,11 @@ const Pod* volume_holder(const WhatIf& world, const Pod& pod) {
       const auto mounts_it = [&](const Volume& each) { return other->pvc_of(each) == name; };
       if (other->is_bound() && other->spec.node_name != pod.spec.node_name && !other->is_pending() &&
           std::ranges::any_of(other->spec.volumes, mounts_it)) {
-        return other;
+        return {.volume = &volume, .pv = bound, .holder = other};
       }
     }
   }
-  return nullptr;
+  return {};
 }
 
 bool has_local_volume(const WhatIf& world, const Pod& pod) {

@@ -11,8 +11,13 @@ namespace why {
 // status.
 void create_own_claims(WhatIf& world, Pod& pod);
 
-// A pod on another node that has one of this pod's ReadWriteOnce volumes attached; null if there is none.
-const Pod* volume_holder(const WhatIf& world, const Pod& pod);
+// One of a pod's ReadWriteOnce volumes, and the pod on another node that has it attached. Null if there is none.
+struct HeldVolume {
+  const Volume* volume = nullptr;
+  const PersistentVolume* pv = nullptr;
+  const Pod* holder = nullptr;
+};
+HeldVolume held_volume(const WhatIf& world, const Pod& pod);
 
 // Whether one of the pod's PVCs is bound to a PV that only one node can reach.
 bool has_local_volume(const WhatIf& world, const Pod& pod);

@@ -87,10 +87,11 @@ Progress Controller::progress() const {
     if (!pod->is_active()) continue;
     const bool is_current = is_updated(*pod) || is_exempt(*pod);
     const bool is_placed = pod->is_bound() && !is_on_dead_node(world(), *pod);
+    const bool is_ready = is_placed && pod->is_ready();
     progress.waiting += pod->is_bound() ? 0 : 1;
     progress.bound += is_placed ? 1 : 0;
-    progress.ready += is_placed && pod->is_ready() ? 1 : 0;
-    progress.updated += is_placed && is_current && pod->is_ready() ? 1 : 0;
+    progress.ready += is_ready ? 1 : 0;
+    progress.updated += is_ready && is_current ? 1 : 0;
     progress.outdated += is_current ? 0 : 1;
   }
   return progress;
@@ -103,20 +104,34 @@ std::vector<const Pod*> Controller::active_pods(const ObjectRef& owner) const {
   return pods;
 }
 
+Controller::Headcount Controller::headcount(const ObjectRef& owner) const {
+  const WhatIf& now = world();
+  Headcount count;
+  now.for_each_entry(owner, [&](const PodEntry& pod) {
+    if (pod.is_terminating) return;
+    const NodeDigest* node = now.node_of(pod);
+    ++count.active;
+    count.waiting += pod.is_bound() ? 0 : 1;
+    count.serving += pod.is_ready && (node == nullptr || !node->is_down) ? 1 : 0;
+  });
+  plane_.spend(1 + count.active / 16);
+  return count;
+}
+
 bool Controller::create(Admitted pod, const std::vector<Pvc>& pvcs) {
   return plane_.create(std::move(pod), pvcs, broken_release_.has_value());
 }
 
 bool Controller::keep_replicas(const ObjectRef& owner, PodFactory& factory, std::int64_t replicas, bool is_newest) {
-  std::vector<const Pod*> pods = active_pods(owner);
-  const std::int64_t waiting = std::ssize(pods) - std::ranges::count_if(pods, &Pod::is_bound);
-  const std::int64_t to_create = std::min(
-      replicas - std::ssize(pods), std::max<std::int64_t>(most_waiting, (std::ssize(pods) - waiting) / 2) - waiting);
+  const Headcount count = headcount(owner);
+  const std::int64_t to_create =
+      std::min(replicas - count.active,
+               std::max<std::int64_t>(most_waiting, (count.active - count.waiting) / 2) - count.waiting);
   for (std::int64_t made = 0; made < to_create; ++made) {
     if (!plane_.create(factory.make(world(), plane_.fresh_name(ref_.name)), {}, is_newest && broken_release_))
       return made > 0;
   }
-  std::int64_t surplus = std::ssize(pods) - std::max<std::int64_t>(replicas, 0);
+  std::int64_t surplus = count.active - std::max<std::int64_t>(replicas, 0);
   if (surplus <= 0) return to_create > 0;
 
   // The ReplicaSet controller's order of deletion. Beyond these tests it goes by ages in coarse buckets and then by
@@ -125,7 +140,7 @@ bool Controller::keep_replicas(const ObjectRef& owner, PodFactory& factory, std:
   std::unordered_map<Symbol, int> crowding;
   for (const Pod* pod : pods_of(world(), ref_)) crowding[pod->spec.node_name] += pod->is_active() ? 1 : 0;
   std::map<std::tuple<bool, bool, bool, int, int>, std::vector<const Pod*>> by_value;
-  for (const Pod* pod : pods) {
+  for (const Pod* pod : active_pods(owner)) {
     const int cost = IntOrString{0, pod->meta.annotations->get(cost_annotation)}.of(0, false);
     by_value[{pod->is_bound(), !pod->is_pending(), is_serving(world(), *pod), cost, -crowding[pod->spec.node_name]}]
         .push_back(pod);

@@ -82,6 +82,12 @@ class Controller {
 
   // The pods that are neither finished nor terminating.
   std::vector<const Pod*> active_pods(const ObjectRef& owner) const;
+  struct Headcount {
+    std::int64_t active = 0;
+    std::int64_t waiting = 0;  // Those of them without a node.
+    std::int64_t serving = 0;
+  };
+  Headcount headcount(const ObjectRef& owner) const;
   bool create(Admitted pod, const std::vector<Pvc>& pvcs = {});
   // Creates or deletes pods of `owner` until it has `replicas`, as a ReplicaSet does.
   bool keep_replicas(const ObjectRef& owner, PodFactory& factory, std::int64_t replicas, bool is_newest = true);

@@ -16,7 +16,7 @@ class DeploymentController final : public Controller {
     if (!world().knows(Kind::replica_set, ref.ns)) plane.note_unknown({Kind::replica_set, {}});
     const ReplicaSet* current = current_replica_set(world(), ref);
     for (const ReplicaSet* set : replica_sets_of(world(), ref)) {
-      if (set == current || set->replicas() > 0 || !active_pods(ref_to(*set)).empty()) add_set(*set);
+      if (set == current || set->replicas() > 0 || headcount(ref_to(*set)).active > 0) add_set(*set);
     }
     if (current != nullptr) aim_at(current->meta.name);
     if (const auto* rollout = ref.kind == Kind::rollout ? world().find<Rollout>(ref.ns, ref.name) : nullptr)
@@ -91,9 +91,7 @@ class DeploymentController final : public Controller {
     return sum;
   }
 
-  std::int64_t available(const Set& set) const {
-    return std::ranges::count_if(active_pods(set.ref), [&](const Pod* pod) { return is_serving(world(), *pod); });
-  }
+  std::int64_t available(const Set& set) const { return headcount(set.ref).serving; }
 
   // A change of size is shared among the sets that have pods, by their size.
   void share_out() {

@@ -4,6 +4,7 @@
 
 #include "explain/model/names.h"
 #include "explain/model/thresholds.h"
+#include "explain/model/values/text.h"
 #include "explain/workloads/claims.h"
 #include "explain/workloads/owners/ownership.h"
 
@@ -109,12 +110,11 @@ std::optional<StartupFault> slow_start(const WhatIf& world, const Pod& pod) {
   return may_be_at_work && waited <= thresholds::slow_pod_startup ? std::nullopt : std::optional(fault);
 }
 
-bool has_started_anything(const Pod& pod) {
-  const auto has_started = [](const ContainerStatus& status) {
-    return status.state.running || status.state.terminated;
-  };
-  return std::ranges::any_of(*pod.status.init_containers, has_started) ||
-         std::ranges::any_of(*pod.status.containers, has_started);
+// Null if the message is about another volume, which would still fail once the holder had gone.
+const Pod* holder_of_volume_in(std::string_view message, const HeldVolume& held) {
+  if (held.holder == nullptr || !contains(message, "volume \"")) return held.holder;
+  const auto is_named = [&](Symbol name) { return contains(message, fmt::format("volume \"{}\"", name)); };
+  return is_named(held.volume->name) || is_named(held.pv->meta.name) ? held.holder : nullptr;
 }
 
 std::optional<Symbol> attach_error(const WhatIf& world, const Pod& pod) {
@@ -131,7 +131,7 @@ std::optional<Symbol> attach_error(const WhatIf& world, const Pod& pod) {
 
 // A failure counts until a later event shows that the kubelet got past it.
 std::optional<StartupFault> event_fault(const WhatIf& world, const Pod& pod) {
-  if (has_started_anything(pod)) return std::nullopt;
+  if (has_started_a_container(pod)) return std::nullopt;
   for (const Event* event : world.events_about(Kind::pod, pod.meta)) {
     if (event->reason == "Pulling" || event->reason == "Pulled" || event->reason == "Created") break;
     std::optional<What> what = fault_named(event->reason);
@@ -141,13 +141,21 @@ std::optional<StartupFault> event_fault(const WhatIf& world, const Pod& pod) {
     if (what == What::volume && names_object && text.ends_with("not found")) what = What::configuration;
     StartupFault fault{*what, &pod, {}, event->reason, event->message, event->last_seen()};
     if (event->reason == "FailedAttachVolume") fault.message = attach_error(world, pod).value_or(event->message);
-    if (what == What::volume) fault.holder = volume_holder(world, pod);
+    if (what == What::volume) fault.holder = holder_of_volume_in(text, held_volume(world, pod));
     return fault;
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+bool has_started_a_container(const Pod& pod) {
+  const auto has_started = [](const ContainerStatus& status) {
+    return status.state.running || status.state.terminated;
+  };
+  return std::ranges::any_of(*pod.status.init_containers, has_started) ||
+         std::ranges::any_of(*pod.status.containers, has_started);
+}
 
 std::optional<StartupFault> crash_loop(const WhatIf& world, const Pod& pod) {
   for (const auto* statuses : {&pod.status.init_containers, &pod.status.containers}) {
@@ -199,8 +207,8 @@ std::optional<StartupFault> startup_fault(const WhatIf& world, const Pod& pod) {
     return since.is_set() ? world.now().seconds - since.seconds : 0;
   };
   // The Multi-Attach event is written once, and expires.
-  if (pod.is_pending() && !has_started_anything(pod) && seconds_since("PodScheduled") > thresholds::pod_startup) {
-    if (const Pod* holder = volume_holder(world, pod))
+  if (pod.is_pending() && !has_started_a_container(pod) && seconds_since("PodScheduled") > thresholds::pod_startup) {
+    if (const Pod* holder = held_volume(world, pod).holder)
       return StartupFault{.what = What::volume, .pod = &pod, .holder = holder};
   }
   const bool unreported = pod.is_pending() && pod.status.containers.empty() && pod.status.init_containers.empty();
@@ -282,8 +290,8 @@ std::optional<std::int64_t> taint_eviction_in(const WhatIf& world, const Pod& po
 }
 
 bool is_on_dead_node(const WhatIf& world, const Pod& pod) {
-  const NodeState* state = world.node(pod.spec.node_name);
-  return state != nullptr && state->node->is_down();
+  const NodeDigest* node = world.digest_of(pod.spec.node_name);
+  return node != nullptr && node->is_down;
 }
 
 std::set<Symbol> dead_zones(const WhatIf& world) {

@@ -28,6 +28,8 @@ bool is_ignored_by_provisioner(const WhatIf& world, const Pvc& pvc);
 // Seconds until a NoExecute taint of its node has the pod deleted. Nothing if that never comes, or is long overdue.
 std::optional<std::int64_t> taint_eviction_in(const WhatIf& world, const Pod& pod);
 
+bool has_started_a_container(const Pod& pod);
+
 bool is_on_dead_node(const WhatIf& world, const Pod& pod);
 // The zones in which every node is down.
 std::set<Symbol> dead_zones(const WhatIf& world);

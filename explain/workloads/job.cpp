@@ -99,7 +99,7 @@ class JobController final : public Controller {
     const std::int64_t parallelism = std::max(spec.parallelism.value_or(1), 0);
     if (spec.completions)
       return std::clamp<std::int64_t>(std::int64_t{*spec.completions} - job.status.succeeded, 0, parallelism);
-    return job.status.succeeded > 0 ? std::ssize(active_pods(name)) : parallelism;
+    return job.status.succeeded > 0 ? headcount(name).active : parallelism;
   }
 
   bool start_next_job() {

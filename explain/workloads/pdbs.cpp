@@ -1,19 +1,25 @@
 #include "explain/workloads/pdbs.h"
 
 #include <limits>
+#include <utility>
 #include "explain/workloads/owners/ownership.h"
 #include "explain/workloads/traits.h"
 
 namespace why {
 namespace {
 
+struct SelectedPods {
+  std::vector<const Pod*> all;
+  std::vector<const Pod*> of_each_controller;  // At least the first pod of each.
+  int healthy = 0;
+};
+
 // Counts the replicas that the owners of these pods want, or notes the pod that makes that impossible.
-void count_owners(const WhatIf& world, const Pdb& pdb, const std::vector<const Pod*>& pods, PdbCount& count,
-                  Unknowns& unknowns) {
+void count_owners(const WhatIf& world, const Pdb& pdb, const SelectedPods& pods, PdbCount& count, Unknowns& unknowns) {
   std::map<ObjectRef, std::int64_t> scales;
   std::set<Symbol> seen;
   std::optional<ObjectRef> unseen;
-  for (const Pod* pod : pods) {
+  for (const Pod* pod : pods.of_each_controller) {
     const std::optional<ObjectRef> direct =
         pod->meta.controller() != nullptr && seen.insert(pod->meta.controller()->name).second ? controller_of(pod->meta)
                                                                                               : std::nullopt;
@@ -40,18 +46,24 @@ void count_owners(const WhatIf& world, const Pdb& pdb, const std::vector<const P
     unknowns.insert(unseen->custom.empty()
                         ? Unknown{world.workload(*unseen) != nullptr ? Kind::deployment : unseen->kind, {}}
                         : Unknown::of(Unmodelled::custom_resource_scale, unseen->kind_name()));
-    expected = std::ssize(pods);
+    expected = std::ssize(pods.all);
   }
   count.expected = static_cast<int>(std::min<std::int64_t>(expected, std::numeric_limits<int>::max()));
 }
 
 // The controller looks at finished pods too, which a WhatIf leaves out.
-std::vector<const Pod*> selected_by(const WhatIf& world, const Pdb& pdb) {
-  std::vector<const Pod*> pods;
+SelectedPods selected_by(const WhatIf& world, const Pdb& pdb) {
+  SelectedPods pods;
   if (!pdb.spec.selector) return pods;
-  world.for_each_matching(*pdb.spec.selector, pdb.meta.ns, [&](const Pod& pod) { pods.push_back(&pod); });
+  const OwnerReference* last_controller = nullptr;
+  const auto add = [&](const PodEntry& each) {
+    pods.all.push_back(each.pod);
+    if (std::exchange(last_controller, each.controller) != each.controller) pods.of_each_controller.push_back(each.pod);
+    pods.healthy += each.is_ready && !each.is_terminating && !each.is_finished ? 1 : 0;
+  };
+  world.for_each_entry(*pdb.spec.selector, pdb.meta.ns, add);
   for (const Pod* pod : world.finished_pods_in(pdb.meta.ns)) {
-    if (pdb.spec.selector->matches(*pod->meta.labels)) pods.push_back(pod);
+    if (pdb.spec.selector->matches(*pod->meta.labels)) add(PodEntry::of(*pod, 0));
   }
   return pods;
 }
@@ -86,12 +98,12 @@ std::vector<const Pdb*> pdbs_of(const WhatIf& world, const Pod& pod) {
 
 PdbCount count_pdb(const WhatIf& world, const Pdb& pdb, Unknowns& unknowns) {
   const PdbSpec& spec = pdb.spec;
-  const std::vector<const Pod*> pods = selected_by(world, pdb);
+  const SelectedPods pods = selected_by(world, pdb);
   PdbCount count;
-  for (const Pod* pod : pods) count.healthy += pod->is_active() && pod->is_ready() ? 1 : 0;
+  count.healthy = pods.healthy;
   Unknowns own_unknowns;
   if (spec.min_available && spec.min_available->text.empty()) {
-    count.expected = static_cast<int>(pods.size());
+    count.expected = static_cast<int>(pods.all.size());
     count.desired = spec.min_available->number;
   } else if (spec.min_available || spec.max_unavailable) {
     count_owners(world, pdb, pods, count, own_unknowns);
@@ -100,7 +112,7 @@ PdbCount count_pdb(const WhatIf& world, const Pdb& pdb, Unknowns& unknowns) {
   }
   count.countable = count.expected > 0;
   count.allowed = count.countable ? std::max(0, count.healthy - count.desired) : 0;
-  count.by_status = count.uncountable_pod == nullptr && is_held_by_status(world, pdb, pods, count);
+  count.by_status = count.uncountable_pod == nullptr && is_held_by_status(world, pdb, pods.all, count);
   if (count.by_status) {
     count.allowed = 0;
     count.countable = failed_sync(pdb) == nullptr;

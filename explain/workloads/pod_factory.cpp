@@ -40,6 +40,22 @@ bool was_edited(const Pod& pod) {
          !pod.meta.labels->contains("kueue.x-k8s.io/managed");
 }
 
+// Admission copies what it might change. Pods that hold the very same parts are told alike at a glance, and their
+// requests are added up once for all simulations.
+void share_equal_parts(Pod& pod, const Metadata& meta, const PodSpec& spec) {
+  const auto share = [](auto& own, const auto& other) {
+    if (own == other) own = other;
+  };
+  share(pod.meta.labels, meta.labels);
+  share(pod.meta.owners, meta.owners);
+  share(pod.spec.containers, spec.containers);
+  share(pod.spec.init_containers, spec.init_containers);
+  share(pod.spec.overhead, spec.overhead);
+  share(pod.spec.resources, spec.resources);
+  share(pod.spec.affinity, spec.affinity);
+  share(pod.spec.spread, spec.spread);
+}
+
 }  // namespace
 
 PodFactory::PodFactory(const WhatIf& world, const Behaviours& behaviours, const ObjectRef& workload,
@@ -149,6 +165,8 @@ Admitted PodFactory::build(const WhatIf& world, const StringMap& labels) const {
   if (is_daemon) add_daemon_tolerations(pod.spec);
 
   Admitted admitted = admit(world, *behaviours_, std::move(pod), precedent_);
+  share_equal_parts(admitted.pod, template_.meta, template_.spec);
+  if (precedent_ != nullptr) share_equal_parts(admitted.pod, precedent_->meta, precedent_->spec);
   const bool same_size =
       precedent_ != nullptr && total_request(admitted.pod, {}) == total_request(*precedent_, {.resize_status = false});
   if (!same_size && !world.knows(Kind::limit_range, owner_.ns)) admitted.unknowns.insert({Kind::limit_range, {}});

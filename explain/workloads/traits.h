@@ -92,8 +92,10 @@ inline const WorkloadTraits& controller_traits_of(const Pod& pod) {
   return no_workload_traits;
 }
 
-// The conditions of a workload that `world` holds, wherever its status keeps them.
+// The conditions of a workload, wherever its status keeps them. None if `world` lacks it.
 inline const std::vector<Condition>& conditions_of(const WhatIf& world, const ObjectRef& workload) {
+  static const std::vector<Condition> none;
+  if (world.workload(workload) == nullptr) return none;
   if (workload.kind == Kind::rollout) return world.find<Rollout>(workload.ns, workload.name)->progress.conditions;
   return world.workload(workload)->status.conditions;
 }

@@ -34,7 +34,7 @@ OwnedWorkloads owners_in_namespace(Inputs& inputs) {
     const WhatIf world(inputs.cluster, {});
     OwnedWorkloads owned;
     for (const Pod* pod : inputs.cluster.in_namespace<Pod>(inputs.question.ns))
-      note_owners(world, pod->meta, top_controller_of(world, *pod).value_or(ref_to(*pod)), owned);
+      note_owners(world, pod->meta, owner_or_self(world, *pod), owned);
     if (!inputs.read_more({}, world.missed_custom())) return owned;
   }
 }

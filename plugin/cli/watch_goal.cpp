@@ -72,8 +72,7 @@ void WatchGoal::observe(const Cluster& cluster, const Question& question, bool i
   for (const Pod* pod : cluster.all<Pod>()) {
     const bool is_in_scope = (question.all_namespaces || pod->meta.ns == question.ns) &&
                              (!question.selector || question.selector->matches(*pod->meta.labels));
-    if (is_in_scope && pod->is_active() && !pod->is_ready())
-      troubled_.insert(top_controller_of(world, *pod).value_or(ref_to(*pod)));
+    if (is_in_scope && pod->is_active() && !pod->is_ready()) troubled_.insert(owner_or_self(world, *pod));
   }
 }
 

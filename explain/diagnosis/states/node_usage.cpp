@@ -29,7 +29,7 @@ std::vector<Holder> holders_on(const WhatIf& world, const NodeState& node, Symbo
   const auto count = [&](const Resident& other) {
     const std::int64_t amount = other.load->request.get(resource);
     if (amount <= 0) return;
-    const ObjectRef owner = top_controller_of(world, *other.pod).value_or(ref_to(*other.pod));
+    const ObjectRef owner = owner_or_self(world, *other.pod);
     ++counts[{other.pod->is_mirror() ? ref_to(*other.pod) : owner, amount, other.pod->meta.terminating(),
               !other.pod->is_bound()}];
   };

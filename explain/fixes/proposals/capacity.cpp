@@ -344,12 +344,12 @@ Proposal adding_nodes(const ProposalInput& stuck, std::vector<NodeTemplate> shap
 
 Proposal with_more_nodes(const WhatIf& world, const Proposal& earlier, const Proposal& more) {
   std::vector<NodeTemplate> shapes;
-  const auto take = [&](const AddNodes& action, int count) {
-    for (std::size_t i = 0; std::cmp_less(i, count); ++i) shapes.push_back(action.shapes[i % action.shapes.size()]);
+  const auto take = [&](const AddNodes& action) {
+    for (std::size_t i = 0; std::cmp_less(i, action.count); ++i)
+      shapes.push_back(action.shapes[i % action.shapes.size()]);
   };
-  const int so_far = nodes_added_by(earlier).count;
-  take(nodes_added_by(earlier), so_far);
-  take(nodes_added_by(more), std::max(nodes_added_by(more).count, 1 + so_far / 20));
+  take(nodes_added_by(earlier));
+  take(nodes_added_by(more));
   Proposal both = adding(earlier.kind(), world, shapes, static_cast<int>(shapes.size()));
   const auto needs_its_zones = [](const Proposal& each) {
     return std::ranges::count(each.impacts, Impact::Kind::zone_not_chosen, &Impact::kind) > 0;
@@ -359,9 +359,11 @@ Proposal with_more_nodes(const WhatIf& world, const Proposal& earlier, const Pro
   return both;
 }
 
-Proposal with_a_margin(const WhatIf& world, const Proposal& nodes) {
+int count_of_nodes(const Proposal& nodes) { return nodes_added_by(nodes).count; }
+
+Proposal with_spare_nodes(const WhatIf& world, const Proposal& nodes, int spare) {
   const AddNodes& added = nodes_added_by(nodes);
-  const int spare = std::max(added.count / 10, 2);
+  spare = std::clamp<int>(spare, 2, most_new_nodes);
   std::vector<NodeTemplate> shapes;
   // Taken at even steps, they keep the mix of pools and zones.
   for (int i = 0; i < spare; ++i)

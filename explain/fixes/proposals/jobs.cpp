@@ -6,8 +6,9 @@
 namespace why {
 namespace {
 
-// An upgrade may evict a pod's replacement too, and that one's.
+// An upgrade or a preemption may evict a pod's replacement too, and that one's.
 constexpr int evictions_in_an_upgrade = 10;
+constexpr int evictions_among_preemptions = 5;
 constexpr int degrees_of_a_limit = 8;
 
 struct JobAtRisk {
@@ -15,26 +16,32 @@ struct JobAtRisk {
   std::int64_t evictions = 0;
 };
 
-// The Jobs with pods on the drained nodes, or in a pool where the evicted pods preempt those of Jobs.
-std::vector<JobAtRisk> jobs_at_risk(const StalledState& stalled) {
+bool preempts_jobs(const Forecast& forecast) {
+  return std::ranges::any_of(forecast.displaced, [](const Displacement& each) {
+    return each.cause == Disruption::preempted && each.pod->is_controlled_by(Kind::job);
+  });
+}
+
+// The Jobs with pods on the drained nodes and, where the evicted pods may preempt them, on the others of those pools.
+std::vector<JobAtRisk> jobs_at_risk(const StalledState& stalled, bool may_be_preempted) {
   const WhatIf& world = stalled.scenario.world;
-  std::vector<const Pod*> pods;
-  std::set<Symbol> preempting_pools;
+  const std::set<Symbol> drained(stalled.scenario.drained.begin(), stalled.scenario.drained.end());
+  std::set<Symbol> pools;
   for (const Displacement& each : stalled.forecast.displaced) {
     const NodeState* node = world.node(each.pod->spec.node_name);
-    if (each.cause == Disruption::preempted && each.pod->is_controlled_by(Kind::job) && node != nullptr)
-      preempting_pools.insert(pool_of(*node->node));
+    if (may_be_preempted && node != nullptr) pools.insert(pool_of(*node->node));
   }
-  const std::set<Symbol> drained(stalled.scenario.drained.begin(), stalled.scenario.drained.end());
+  std::vector<const Pod*> pods;
   for (std::size_t i = 0; i < world.node_count(); ++i) {
     const NodeState& node = world.node_at(i);
-    if (!drained.contains(node.name()) && !preempting_pools.contains(pool_of(*node.node))) continue;
+    if (!drained.contains(node.name()) && !pools.contains(pool_of(*node.node))) continue;
     for (const Resident& resident : node.residents) pods.push_back(resident.pod);
   }
   std::map<ObjectRef, std::int64_t> evictions;
+  const int in_a_drain = may_be_preempted ? evictions_among_preemptions : 1;
   for (const Pod* pod : pods) {
     if (pod->is_controlled_by(Kind::job))
-      evictions[*controller_of(pod->meta)] += stalled.scenario.surge ? evictions_in_an_upgrade : 1;
+      evictions[*controller_of(pod->meta)] += stalled.scenario.surge ? evictions_in_an_upgrade : in_a_drain;
   }
   std::vector<JobAtRisk> jobs;
   for (const auto& [ref, count] : evictions) {
@@ -66,7 +73,11 @@ void propose_backoff_limits(const StalledState& stalled, Proposals& out) {
     return failure != nullptr && failure->backoff_limit;
   };
   if (stalled.scenario.drained.empty() || std::ranges::none_of(stalled.forecast.obstacles, is_by_its_limit)) return;
-  const auto variant = [jobs = jobs_at_risk(stalled)](int degree) { return allowing_evictions(jobs, 1 + degree); };
+  // A Job that no longer fails keeps its room, so preemption may begin only then.
+  const auto variant = [first = jobs_at_risk(stalled, preempts_jobs(stalled.forecast)),
+                        later = jobs_at_risk(stalled, true)](int degree) {
+    return allowing_evictions(degree == 0 ? first : later, 1 + degree);
+  };
   out.push_back(tunable(degrees_of_a_limit, variant));
 }
 

@@ -162,6 +162,8 @@ struct Pod {
   // Set only while a bound pod is Pending. A word may be a password, so read them through mentioned_services().
   // It is no field: never compared, and saved only if it names a Service.
   SharedList<HostMention> host_mentions;
+  // Its place among the pods of its Cluster, or after them in the WhatIf that added it. It is no field either.
+  std::uint32_t number = 0;
 
   std::int32_t priority() const { return spec.priority.value_or(0); }
   bool is_bound() const { return !spec.node_name.empty(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <unordered_set>
 #include <vector>
@@ -19,6 +20,7 @@ std::string_view stored_text(const char* stored) {
 class SymbolTable {
  public:
   const char* intern(std::string_view text, bool is_literal) {
+    const std::scoped_lock lock(mutex_);
     if (2 * count_ >= slots_.size()) rehash(std::max<std::size_t>(256, 2 * slots_.size()));
     const char*& slot = find(text);
     if (slot == nullptr) {
@@ -99,6 +101,7 @@ class SymbolTable {
     return stored;
   }
 
+  std::mutex mutex_;  // Only intern() is called while other threads run.
   std::vector<const char*> slots_;
   std::vector<Block> blocks_;
   std::size_t count_ = 0;

@@ -15,7 +15,7 @@
 namespace why {
 
 // An immutable string that is stored once per process, so that a copy is a pointer and equality is one comparison.
-// Ordering is by text. Only TemporarySymbols frees its text. Like all of the program, it serves one thread.
+// Ordering is by text. Only TemporarySymbols frees its text. Any thread may make one.
 class Symbol {
  public:
   Symbol() = default;

@@ -23,6 +23,8 @@ struct Character {
 // Decodes the start of `text`, which is not empty.
 Character first_character(std::string_view text);
 
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 
 // Nothing unless all of `text` is an integer in range.

@@ -28,22 +28,21 @@ bool TermMatcher::matches_pod(const PodAffinityTerm& term, Symbol owner_namespac
   return selects(term.selector, *cycle_.pod.meta.labels) && covers(term, owner_namespace, cycle_.pod.meta.ns);
 }
 
-void TermMatcher::for_each_match(const PodAffinityTerm& term,
-                                 const std::function<void(const Pod&, const Node&)>& visit) const {
+void TermMatcher::for_each_match(const PodAffinityTerm& term, const Visitor& visit) const {
   if (!term.selector) return;
-  const bool own_namespace = term.namespaces.empty() && !term.namespace_selector;
-  cycle_.world.for_each_matching(*term.selector, own_namespace ? cycle_.pod.meta.ns : Symbol(), [&](const Pod& other) {
-    const NodeState* state = cycle_.world.node(other.spec.node_name);
-    if (state != nullptr && (own_namespace || own_term_matches(term, other))) visit(other, *state->node);
+  const WhatIf& world = cycle_.world;
+  const Symbol ns = namespace_to_search(term, cycle_.pod.meta.ns);
+  world.for_each_entry(*term.selector, ns, [&](const PodEntry& other) {
+    if (world.node_of(other) != nullptr && (!ns.empty() || own_term_matches(term, *other.pod)))
+      visit(*other.pod, world.node_label_of(other, term.topology_key));
   });
 }
 
-void TermMatcher::for_each_member(const AffinityGroup& group,
-                                  const std::function<void(const Pod&, const Node&)>& visit) const {
-  for (const Pod* other : group.pods) {
-    const NodeState* state = cycle_.world.contains(*other) ? cycle_.world.node(other->spec.node_name) : nullptr;
-    if (state != nullptr) visit(*other, *state->node);
-  }
+void TermMatcher::for_each_member(const AffinityGroup& group, const PodAffinityTerm& term, const Visitor& visit) const {
+  const WhatIf& world = cycle_.world;
+  world.for_each_entry(group, [&](const PodEntry& other) {
+    if (world.node_of(other) != nullptr) visit(*other.pod, world.node_label_of(other, term.topology_key));
+  });
 }
 
 }  // namespace why

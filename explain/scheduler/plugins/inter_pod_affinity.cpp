@@ -8,38 +8,54 @@ namespace {
 class DomainMembers {
  public:
   struct Member {
+    Symbol domain;
     const Pod* pod;
     const PodAffinityTerm* term;
   };
-  using Domains = std::unordered_map<Symbol, std::vector<Member>>;
+
+  // Call sort() after the last of these.
+  void gather(const Pod& pod, const PodAffinityTerm& term, const Symbol* domain) {
+    if (domain == nullptr) return;
+    by_key_[term.topology_key].push_back({*domain, &pod, &term});
+    ++size_;
+  }
+
+  void sort() {
+    for (const auto& entry : by_key_) std::ranges::stable_sort(by_key_[entry.first], {}, place_of);
+  }
 
   void adjust(const Pod& pod, const PodAffinityTerm& term, const Node& node, int delta) {
     const Symbol* domain = node.label(term.topology_key);
     if (domain == nullptr) return;
-    std::vector<Member>& members = by_key_[term.topology_key][*domain];
+    std::vector<Member>& members = by_key_[term.topology_key];
     size_ += delta;
-    if (delta > 0) return members.push_back({&pod, &term});
-    std::erase_if(members, [&](const Member& member) { return member.pod == &pod && member.term == &term; });
+    if (delta > 0) {
+      members.insert(std::ranges::upper_bound(members, domain->hash(), {}, place_of), {*domain, &pod, &term});
+    } else {
+      std::erase_if(members, [&](const Member& member) { return member.pod == &pod && member.term == &term; });
+    }
   }
 
   // The first of those in the node's domain of `key`, counted by `term` if that is given; null if none.
   const Member* first_near(const Node& node, Symbol key, const PodAffinityTerm* term = nullptr) const {
-    const Domains* domains = by_key_.find(key);
+    const std::vector<Member>* members = by_key_.find(key);
     const Symbol* domain = node.label(key);
-    if (domains == nullptr || domain == nullptr) return nullptr;
-    const auto members = domains->find(*domain);
-    if (members == domains->end()) return nullptr;
-    for (const Member& member : members->second) {
-      if (term == nullptr || member.term == term) return &member;
+    if (members == nullptr || domain == nullptr) return nullptr;
+    auto member = std::ranges::lower_bound(*members, domain->hash(), {}, place_of);
+    for (; member != members->end() && member->domain == *domain; ++member) {
+      if (term == nullptr || member->term == term) return &*member;
     }
     return nullptr;
   }
 
-  const FlatMap<Domains>& by_key() const { return by_key_; }
+  const FlatMap<std::vector<Member>>& by_key() const { return by_key_; }
   bool empty() const { return size_ == 0; }
 
  private:
-  FlatMap<Domains> by_key_;
+  // It only brings the members of a domain together: the order of the domains is never seen.
+  static constexpr auto place_of = [](const Member& member) { return member.domain.hash(); };
+
+  FlatMap<std::vector<Member>> by_key_;
   int size_ = 0;
 };
 
@@ -50,24 +66,28 @@ class AffinityFilter final : public Filter {
         wanted_(cycle.pod.spec.affinity->pod.required),
         shunned_(cycle.pod.spec.affinity->anti.required) {
     if (!wanted_.empty()) {
-      matcher_.for_each_match(wanted_[0], [&](const Pod& other, const Node& node) { count_friend(other, node, 1); });
+      matcher_.for_each_match(wanted_[0], [&](const Pod& other, const Symbol*) {
+        if (!is_friend(other)) return;
+        const Node& node = *cycle.world.node(other.spec.node_name)->node;
+        for (const PodAffinityTerm& term : wanted_) friends_.gather(other, term, node.label(term.topology_key));
+      });
       is_own_friend_ = is_friend(cycle.pod);
     }
     // With pods or namespaces unread, a friend may be where we see none.
     sees_all_friends_ = !matcher_.guessed() && std::ranges::all_of(wanted_, [&](const PodAffinityTerm& term) {
-      const bool own_namespace = term.namespaces.empty() && !term.namespace_selector;
-      return cycle.world.knows(Kind::pod, own_namespace ? cycle.pod.meta.ns : Symbol());
+      return cycle.world.knows(Kind::pod, namespace_to_search(term, cycle.pod.meta.ns));
     });
     for (const PodAffinityTerm& term : shunned_) {
-      matcher_.for_each_match(term, [&](const Pod& other, const Node& node) { foes_.adjust(other, term, node, 1); });
+      matcher_.for_each_match(term, [&](const Pod& other, const Symbol* domain) { foes_.gather(other, term, domain); });
     }
     cycle.world.for_each_affinity_group(*cycle.pod.meta.labels, [&](const AffinityGroup& group) {
       for (const PodAffinityTerm& term : group.affinity->anti.required) {
         if (!matcher_.matches_pod(term, group.ns)) continue;
-        matcher_.for_each_member(group,
-                                 [&](const Pod& other, const Node& node) { objectors_.adjust(other, term, node, 1); });
+        matcher_.for_each_member(
+            group, term, [&](const Pod& other, const Symbol* domain) { objectors_.gather(other, term, domain); });
       }
     });
+    for (DomainMembers* members : {&friends_, &foes_, &objectors_}) members->sort();
   }
 
   bool has_nothing_to_check() const { return wanted_.empty() && shunned_.empty() && objectors_.empty(); }
@@ -95,7 +115,9 @@ class AffinityFilter final : public Filter {
   }
 
   void adjust(const Pod& other, const Node& node, int delta) override {
-    count_friend(other, node, delta);
+    if (is_friend(other)) {
+      for (const PodAffinityTerm& term : wanted_) friends_.adjust(other, term, node, delta);
+    }
     for (const PodAffinityTerm& term : shunned_) {
       if (matcher_.own_term_matches(term, other)) foes_.adjust(other, term, node, delta);
     }
@@ -110,11 +132,6 @@ class AffinityFilter final : public Filter {
     return std::ranges::all_of(wanted_,
                                [&](const PodAffinityTerm& term) { return matcher_.own_term_matches(term, other); });
   }
-  void count_friend(const Pod& other, const Node& node, int delta) {
-    if (!is_friend(other)) return;
-    for (const PodAffinityTerm& term : wanted_) friends_.adjust(other, term, node, delta);
-  }
-
   TermMatcher matcher_;
   const std::vector<PodAffinityTerm>& wanted_;
   const std::vector<PodAffinityTerm>& shunned_;
@@ -143,8 +160,8 @@ Scores score_inter_pod_affinity(const Cycle& cycle, Candidates nodes) {
   const TermMatcher matcher(cycle);
   FlatMap<std::unordered_map<Symbol, std::int64_t>> sums;
   const auto credit = [&](const PodAffinityTerm& term, std::int64_t weight) {
-    return [&sums, key = term.topology_key, weight](const Pod&, const Node& node) {
-      if (const Symbol* domain = node.label(key)) sums[key][*domain] += weight;
+    return [&sums, key = term.topology_key, weight](const Pod&, const Symbol* domain) {
+      if (domain != nullptr) sums[key][*domain] += weight;
     };
   };
   for (const auto& [weight, term] : own.pod.preferred) matcher.for_each_match(term, credit(term, weight));
@@ -153,7 +170,8 @@ Scores score_inter_pod_affinity(const Cycle& cycle, Candidates nodes) {
   const std::int64_t hard_weight = args.hard_affinity_weight.value_or(1);
   cycle.world.for_each_affinity_group(*cycle.pod.meta.labels, [&](const AffinityGroup& group) {
     const auto weigh = [&](const PodAffinityTerm& term, std::int64_t weight) {
-      if (weight != 0 && matcher.matches_pod(term, group.ns)) matcher.for_each_member(group, credit(term, weight));
+      if (weight != 0 && matcher.matches_pod(term, group.ns))
+        matcher.for_each_member(group, term, credit(term, weight));
     };
     for (const PodAffinityTerm& term : group.affinity->pod.required) weigh(term, hard_weight);
     for (const auto& [weight, term] : group.affinity->pod.preferred) weigh(term, weight);

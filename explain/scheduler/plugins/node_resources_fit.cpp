@@ -31,7 +31,7 @@ std::int64_t percent_of(std::int64_t part, std::int64_t whole) { return wrapping
 }  // namespace
 
 Prepared prepare_node_resources_fit(const Cycle& cycle) {
-  const Amounts request = Amounts::of(total_request(cycle.pod, cycle.world.rules()));
+  const Amounts& request = cycle.world.resident(cycle.pod).load->request;
   std::vector<ResourceDemand> demands{{names::cpu, request.cpu},
                                       {names::memory, request.memory},
                                       {names::ephemeral_storage, request.ephemeral_storage}};
@@ -47,7 +47,7 @@ Prepared prepare_node_resources_fit(const Cycle& cycle) {
   }
   std::erase_if(demands, [](const ResourceDemand& demand) { return demand.amount <= 0; });
 
-  return {filter_from([demands](const NodeState& node, Findings& found) {
+  return {filter_from([demands = std::move(demands)](const NodeState& node, Findings& found) {
     const std::int64_t free_slots = node.allowed_pods - static_cast<std::int64_t>(node.residents.size());
     if (free_slots < 1) found.block(Shortage{names::pods, 1, free_slots, node.allowed_pods});
     for (const ResourceDemand& demand : demands) {

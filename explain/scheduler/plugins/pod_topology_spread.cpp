@@ -8,30 +8,17 @@
 namespace why {
 namespace {
 
-std::vector<const NodeState*> every_node(const WhatIf& world) {
-  std::vector<const NodeState*> nodes(world.node_count());
-  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = &world.node_at(i);
-  return nodes;
-}
-
 class SpreadFilter final : public Filter {
  public:
   SpreadFilter(const Cycle& cycle, SpreadRules rules) : pod_(cycle.pod), rules_(std::move(rules)) {
     const NodeClasses& classes = cycle.world.node_classes();
-    const bool is_by_class =
-        classes.agree_on(pod_.spec) && std::ranges::all_of(rules_.rules, [&](const SpreadRule& rule) {
-          return classes.agree_on(rule.in_force.topology_key);
-        });
-    const std::vector<const NodeState*> nodes =
-        is_by_class ? cycle.world.first_of_each_class() : every_node(cycle.world);
-    reach_ = is_by_class ? Reach::node_class : Reach::node;
+    is_by_class_ = classes.agree_on(pod_.spec) && std::ranges::all_of(rules_.rules, [&](const SpreadRule& rule) {
+                     return classes.agree_on(rule.in_force.topology_key);
+                   });
+    reach_ = is_by_class_ ? Reach::node_class : Reach::node;
     for (const SpreadRule& rule : rules_.rules) {
       const SpreadConstraint& constraint = rule.in_force;
       const auto counts = std::make_shared<SpreadCounts>(SpreadCounts{constraint, {}});
-      for (const NodeState* state : nodes) {
-        if (is_eligible(constraint, *state->node))
-          counts->by_domain.try_emplace(*state->node->label(constraint.topology_key));
-      }
       count_pods(cycle.world, *counts);
       Tally& tally =
           tallies_.emplace_back(Tally{rule.written, counts, selects(constraint.selector, *pod_.meta.labels)});
@@ -86,19 +73,33 @@ class SpreadFilter final : public Filter {
     int adjustment = 0;  // To the domain of the node being tried.
   };
 
+  // Opens each domain, and returns the count that the pods of a class of nodes, or else of one node, go into. That is
+  // null where they are not counted.
+  std::vector<int*> open_domains(const WhatIf& world, SpreadCounts& counts) const {
+    std::vector<int*> targets(is_by_class_ ? world.node_classes().count() : world.node_count());
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      if (is_by_class_ && !world.nodes().has_class(i)) continue;
+      const Node& node = is_by_class_ ? world.node_classes().example(i) : *world.node_at(i).node;
+      if (is_eligible(counts.constraint, node))
+        targets[i] = &counts.by_domain[*node.label(counts.constraint.topology_key)];
+    }
+    return targets;
+  }
+
   // Also notes whether preemption could change a count.
   void count_pods(const WhatIf& world, SpreadCounts& counts) {
-    const SpreadConstraint& constraint = counts.constraint;
-    if (!constraint.selector) return;
-    if (constraint.selector->empty()) {  // Here alone, `{}` selects no pod.
+    const std::vector<int*> targets = open_domains(world, counts);
+    const std::optional<LabelSelector>& selector = counts.constraint.selector;
+    if (!selector) return;
+    if (selector->empty()) {  // Here alone, `{}` selects no pod.
       reach_ = Reach::node;
       return;
     }
-    world.for_each_matching(*constraint.selector, pod_.meta.ns, [&](const Pod& other) {
-      if (other.priority() < pod_.priority()) reach_ = Reach::node;
-      const NodeState* state = other.meta.terminating() ? nullptr : world.node(other.spec.node_name);
-      if (state != nullptr && is_eligible(constraint, *state->node))
-        ++counts.by_domain[*state->node->label(constraint.topology_key)];
+    world.for_each_entry(*selector, pod_.meta.ns, [&](const PodEntry& other) {
+      if (other.priority < pod_.priority()) reach_ = Reach::node;
+      const NodeDigest* node = other.is_terminating ? nullptr : world.node_of(other);
+      if (node == nullptr) return;
+      if (int* count = targets[is_by_class_ ? node->node_class : world.nodes().position_of(other.node)]) ++*count;
     });
   }
 
@@ -109,6 +110,7 @@ class SpreadFilter final : public Filter {
   const Pod& pod_;
   SpreadRules rules_;
   std::vector<Tally> tallies_;
+  bool is_by_class_ = false;
   Reach reach_ = Reach::node;
 };
 

@@ -74,9 +74,10 @@ bool policies_include(const SpreadConstraint& constraint, const Pod& pod, const 
 void for_each_counted(const Cycle& cycle, const SpreadConstraint& constraint,
                       const std::function<void(const Node&)>& visit) {
   if (!constraint.selector || constraint.selector->empty()) return;  // Here alone, `{}` selects no pod.
-  cycle.world.for_each_matching(*constraint.selector, cycle.pod.meta.ns, [&](const Pod& other) {
-    const NodeState* state = other.meta.terminating() ? nullptr : cycle.world.node(other.spec.node_name);
-    if (state != nullptr) visit(*state->node);
+  const NodeTable& nodes = cycle.world.nodes();
+  cycle.world.for_each_entry(*constraint.selector, cycle.pod.meta.ns, [&](const PodEntry& other) {
+    const std::uint32_t position = nodes.position_of(other.node);
+    if (!other.is_terminating && position != NodeTable::absent) visit(*nodes.at(position).node);
   });
 }
 

@@ -3,11 +3,13 @@
 #include <utility>
 
 #include "explain/admission/pod_security.h"
+#include "explain/fixes/large_search.h"
 #include "explain/triage/manifest/apply_order.h"
 #include "explain/triage/manifest/applying.h"
 #include "explain/triage/manifest/custom_resource.h"
 #include "explain/triage/manifest/manifest_notices.h"
 #include "explain/triage/manifest/written_pod.h"
+#include "explain/triage/questions/shares.h"
 #include "explain/triage/questions/workloads.h"
 #include "explain/workloads/claims.h"
 #include "explain/workloads/owners/ownership.h"
@@ -24,6 +26,16 @@ constexpr std::size_t several_objects = 20;
 bool is_plain_success(const Forecast& forecast) {
   return forecast.reached && !forecast.varies && !forecast.has_untried_orders && !forecast.is_slow() &&
          forecast.unknowns.empty() && forecast.displaced.empty() && forecast.autoscaled.empty();
+}
+
+// Whether it fails in every order, and for nothing but pods that find no node.
+bool only_lacks_room(const Forecast& forecast) {
+  const auto is_pending_pod = [](const Obstacle& obstacle) {
+    const auto* harm = std::get_if<LeftWorseOff>(&obstacle);
+    return harm != nullptr && harm->how != LeftWorseOff::How::refused;
+  };
+  return !forecast.reached && !forecast.varies && !forecast.is_cut_short && !forecast.unschedulable_pods.empty() &&
+         std::ranges::all_of(forecast.obstacles, is_pending_pod);
 }
 
 // A pod or a workload that the file has, or changes.
@@ -148,6 +160,7 @@ class ManifestJudge {
       }
     }
     const Setup before = setup_;
+    before_stage_ = setup_.world;
     std::map<ObjectRef, const Workload*> rolling = rolling_among(pending);
     if (pending.size() > many_objects) {
       const std::set<ObjectRef> running = apply_as_a_batch(rolling);
@@ -192,23 +205,42 @@ class ManifestJudge {
   }
 
   // Applies the workloads all at once. Those that then run, harm no pod and need no new node are reported and stay in
-  // the world. Returns which they are; the rest are left to be judged one by one.
+  // the world, and so are all of a large release that only lacks room. Returns which they are; the rest are left to be
+  // judged one by one.
   std::set<ObjectRef> apply_as_a_batch(std::map<ObjectRef, const Workload*> written) {
     Scenario all = applying_together(setup_, written);
-    Forecast forecast = simulate(setup_.scheduler, all, Orders::until_failure);
+    const bool is_large = is_large_disruption(all);
+    Forecast forecast = simulate(setup_.scheduler, all, is_large ? Orders::all : Orders::until_failure);
+    if (is_large && only_lacks_room(forecast)) return report_each(std::move(all), std::move(forecast));
     if (std::erase_if(written, [&](const auto& each) { return !forecast.outcomes.at(each.first).reached; }) > 0) {
       all = applying_together(setup_, written);
       forecast = simulate(setup_.scheduler, all, Orders::until_failure);
     }
-    if (!is_plain_success(forecast)) return {};
-    std::set<ObjectRef> running;
+    return is_plain_success(forecast) ? report_each(std::move(all), std::move(forecast)) : std::set<ObjectRef>();
+  }
+
+  // Reports each workload by its share of the forecast, and keeps the world as that ends. Returns the subjects.
+  std::set<ObjectRef> report_each(Scenario all, Forecast forecast) {
+    forecast.obstacles.clear();  // The workloads that are left worse off get entries of their own.
+    std::map<ObjectRef, Forecast> short_of_room =
+        shares_that_end_short(forecast, [&](const ObjectRef& ref) { return all.world.workload(ref) != nullptr; });
+    std::set<ObjectRef> reported;
     for (const auto& [ref, update] : all.subjects) {
+      reported.insert(ref);
+      if (short_of_room.contains(ref)) continue;
       Scenario own{.world = all.world, .goal = all.goal, .workload = ref, .subjects = {{ref, update}}};
       answer_.entries.push_back(workload_entry(setup_, assess(setup_, std::move(own), share_of(forecast, ref))));
-      running.insert(ref);
+    }
+    for (const auto& each : short_of_room) all.subjects.try_emplace(each.first);
+    std::size_t diagnosed = 0;
+    for (auto& [ref, share] : short_of_room) {
+      all.workload = ref;
+      Given given;
+      if (++diagnosed > 3 * most_diagnosed_shares(all.world)) given.held.emplace();
+      answer_.entries.push_back(workload_entry(setup_, assess(setup_, all, std::move(share), std::move(given))));
     }
     setup_.world = std::move(forecast.end);
-    return running;
+    return reported;
   }
 
   // Those that keep their pods, and of which nothing is in doubt beforehand.
@@ -225,8 +257,7 @@ class ManifestJudge {
   // If the object runs, reports it and keeps its pods, unless they are of the kind that ends.
   bool try_to_apply(const AppliedObject& object, std::map<ObjectRef, std::pair<Scenario, Forecast>>& failures) {
     Scenario scenario = scenario_of(object);
-    scenario.is_one_of_many =
-        setup_.in_file.size() > several_objects && setup_.world.node_count() > nodes_of_a_large_cluster;
+    scenario.is_one_of_many = setup_.in_file.size() > several_objects && scenario.takes_shortcuts();
     Forecast forecast = simulate(setup_.scheduler, scenario);
     if (std::exchange(scenario.is_one_of_many, false) && forecast.reached && forecast.has_untried_orders)
       forecast = simulate(setup_.scheduler, scenario);
@@ -235,6 +266,7 @@ class ManifestJudge {
       return false;
     }
     add_entry(object, scenario, forecast);
+    if (setup_.in_file.size() > many_objects) forget_pods(object, answer_.entries.back());
     WhatIf& world = setup_.world = forecast.end;
     const ObjectRef& ref = object.ref;
     if (ref.kind == Kind::cron_job || (ref.kind == Kind::job && scenario.subjects.at(ref).new_template))
@@ -242,6 +274,21 @@ class ManifestJudge {
     if (const Pod* hook = object.pod != nullptr && is_helm_hook(object.meta()) ? world.pod(ref.ns, ref.name) : nullptr)
       world.remove_pod(*hook);
     return true;
+  }
+
+  // The worlds of an entry hold the pods of all the objects before it. Among many that is too much memory, and a plain
+  // success shows none of them.
+  void forget_pods(const AppliedObject& object, Entry& entry) const {
+    Assessment& assessment = entry.assessment;
+    if (object.workload == nullptr || !traits_of(object.ref).can_be_scaled || entry.stuck() != false ||
+        !is_plain_success(assessment.forecast) || !assessment.held.empty())
+      return;
+    WhatIf world = before_stage_;
+    world.put_workload(object.ref.kind, *entry.workload()->workload);
+    std::get<WorkloadFacts>(entry.facts).workload = world.workload(object.ref);
+    assessment.forecast.first_placed = nullptr;
+    assessment.forecast.before_first_placement.reset();
+    assessment.forecast.end = assessment.scenario.world = world;
   }
 
   // What was found to run may have lost its place to a later object of a higher priority.
@@ -282,9 +329,7 @@ class ManifestJudge {
 
   void add_entry(const AppliedObject& object, Scenario scenario, Forecast forecast) {
     for (const Displacement& each : forecast.displaced) {
-      if (!each.runs_again())
-        preempted_.insert_or_assign(top_controller_of(forecast.end, *each.pod).value_or(ref_to(*each.pod)),
-                                    forecast.end);
+      if (!each.runs_again()) preempted_.insert_or_assign(owner_or_self(forecast.end, *each.pod), forecast.end);
     }
     if (forecast.reached && !forecast.is_idle && may_be_refused_unseen(object))
       forecast.unknowns.insert({Kind::namespace_, {}});
@@ -296,6 +341,7 @@ class ManifestJudge {
   }
 
   Setup setup_;  // Its world has all that was applied so far.
+  WhatIf before_stage_ = setup_.world;
   Answer answer_;
   const Cluster& manifest_;
   ApplyOrder order_;

@@ -3,6 +3,7 @@
 #include "explain/autoscalers/pools.h"
 #include "explain/simulation/disruption_blocks.h"
 #include "explain/simulation/drain.h"
+#include "explain/triage/in_parallel.h"
 #include "explain/workloads/owners/ownership.h"
 #include "explain/workloads/pdbs.h"
 #include "explain/workloads/traits.h"
@@ -97,9 +98,13 @@ Entry ask_about_drain(const Setup& setup, const std::vector<Symbol>& nodes) {
 
 Answer ask_about_each_drain(const Setup& setup) {
   Answer answer{.is_survey = true};
-  for (const Node* node : setup.world.cluster().all<Node>()) {
-    Entry entry = ask_about_drain(setup, {node->meta.name});
-    if (entry.stuck() != false) answer.entries.push_back(std::move(entry));
+  std::vector<std::optional<Entry>> troubled(setup.world.node_count());
+  in_parallel(setup, troubled.size(), [&](const Setup& own, std::size_t i) {
+    Entry entry = ask_about_drain(own, {own.world.node_at(i).name()});
+    if (entry.stuck() != false) troubled[i] = std::move(entry);
+  });
+  for (std::optional<Entry>& entry : troubled) {
+    if (entry) answer.entries.push_back(std::move(*entry));
   }
   return answer;
 }

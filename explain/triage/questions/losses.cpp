@@ -1,6 +1,10 @@
 #include "explain/triage/questions/losses.h"
 
+#include "explain/fixes/large_search.h"
 #include "explain/model/names.h"
+#include "explain/simulation/independent_parts.h"
+#include "explain/triage/in_parallel.h"
+#include "explain/triage/questions/shares.h"
 #include "explain/triage/questions/workloads.h"
 #include "explain/workloads/owners/ownership.h"
 
@@ -26,15 +30,17 @@ struct Scope {
   }
 };
 
-struct Loss {
-  Entry entry;
-  // Each workload or bare pod that ends short, with its share of the forecast. The most harmed comes first.
-  std::vector<std::pair<ObjectRef, Forecast>> short_of_pods;
+// A workload or bare pod that ends short.
+struct Casualty {
+  ObjectRef ref;
+  Forecast share;
+  NodePart part;
 };
 
-ObjectRef owner_or_self(const WhatIf& world, const Pod& pod) {
-  return top_controller_of(world, pod).value_or(ref_to(pod));
-}
+struct Loss {
+  Entry entry;
+  std::vector<Casualty> casualties;  // The most harmed comes first.
+};
 
 // An HPA, a ReplicaSet or a pod stands for the workload that replaces the lost pods.
 std::set<ObjectRef> workloads_behind(const Setup& setup, const std::set<ObjectRef>& targets, Answer& answer) {
@@ -65,121 +71,144 @@ std::map<std::string, std::vector<Symbol>> nodes_to_lose(const WhatIf& world, co
   return losses;
 }
 
-// Null for an obstacle that is not about one pod.
-const Pod* pod_behind(const Obstacle& obstacle) {
-  return std::visit(
-      [](const auto& e) -> const Pod* {
-        if constexpr (requires { e.pod; }) return e.pod;
-        return nullptr;
-      },
-      obstacle);
-}
-
-std::map<ObjectRef, Forecast> shares_that_end_short(const Scope& scope, const Forecast& all) {
-  std::map<ObjectRef, Forecast> shares;
-  for (const auto& [ref, outcome] : all.outcomes) {
-    if (outcome.reached || !scope.contains(ref)) continue;
-    Forecast& share = shares.emplace(ref, share_of(all, ref)).first->second;
-    std::ranges::copy_if(pods_of(all.end, ref), std::back_inserter(share.unschedulable_pods),
-                         [](const Pod* pod) { return pod->is_active() && !pod->is_bound(); });
+// Where only workloads outside the scope end short, it is still open whether those within recover in every order.
+Forecast forecast_for_scope(const Scheduler& scheduler, Scenario scenario, const InScope& is_in_scope) {
+  Forecast forecast = simulate(scheduler, scenario);
+  if (forecast.reached || !shares_that_end_short(forecast, is_in_scope).empty()) return forecast;
+  for (const auto& [ref, outcome] : forecast.outcomes) {
+    if (is_in_scope(ref) && outcome.start.bound >= outcome.start.desired) scenario.subjects[ref] = {};
   }
-  for (const Displacement& each : all.displaced) {
-    const ObjectRef owner = owner_or_self(all.end, *each.pod);
-    if (owner == ref_to(*each.pod) && scope.contains(owner))
-      shares.emplace(owner, Forecast{.end = all.end, .start = {.desired = 1}, .finish = {.desired = 1}});
-    if (const auto share = shares.find(owner); share != shares.end()) share->second.displaced.push_back(each);
-  }
-  for (const Obstacle& obstacle : all.obstacles) {
-    const Pod* pod = pod_behind(obstacle);
-    const auto share = pod != nullptr ? shares.find(owner_or_self(all.end, *pod)) : shares.end();
-    if (share != shares.end()) share->second.obstacles.push_back(obstacle);
-  }
-  return shares;
+  if (!scenario.subjects.empty()) return simulate(scheduler, scenario);
+  forecast.reached = true;
+  forecast.varies = forecast.has_untried_orders = false;
+  return forecast;
 }
 
 // One of many losses is first played roughly. If that ends well without a margin, it is played as if it were the only
 // one; once `work_left` is spent on that, it stays unknown.
+Forecast forecast_within(std::int64_t& work_left, const Scheduler& scheduler, Scenario scenario,
+                         const InScope& is_in_scope) {
+  Forecast forecast = forecast_for_scope(scheduler, scenario, is_in_scope);
+  if (!scenario.is_one_of_many || !forecast.has_untried_orders || work_left <= 0 ||
+      !shares_that_end_short(forecast, is_in_scope).empty())
+    return forecast;
+  scenario.is_one_of_many = false;
+  forecast = forecast_for_scope(scheduler, std::move(scenario), is_in_scope);
+  work_left -= forecast.work;
+  return forecast;
+}
+
+// Those that lose a node. A small loss is played whole.
+std::vector<NodePart> parts_to_play(const Scheduler& scheduler, const Scenario& scenario) {
+  if (!is_large_disruption(scenario)) return {{}};
+  std::vector<NodePart> parts = independent_parts(scheduler, scenario.world);
+  if (parts.size() == 1) return {{}};
+  std::erase_if(parts, [&](const NodePart& part) {
+    return std::ranges::none_of(scenario.lost, [&](Symbol name) { return part->contains(name); });
+  });
+  return parts;
+}
+
 Loss judge_loss(const Scope& scope, LossFacts facts, bool is_one_of_many, std::int64_t& work_left) {
   const Setup& setup = scope.setup;
+  const InScope is_in_scope = [&](const ObjectRef& ref) { return scope.contains(ref); };
   Scenario scenario{.world = setup.world, .lost = facts.nodes, .is_one_of_many = is_one_of_many};
-  Forecast forecast = simulate(setup.scheduler, scenario);
-  if (is_one_of_many && forecast.has_untried_orders && work_left > 0 &&
-      shares_that_end_short(scope, forecast).empty()) {
-    scenario.is_one_of_many = false;
-    forecast = simulate(setup.scheduler, scenario);
-    work_left -= forecast.work;
+  std::vector<Forecast> forecasts;
+  std::vector<Casualty> casualties;
+  for (const NodePart& part : parts_to_play(setup.scheduler, scenario)) {
+    scenario.part = part;
+    Forecast& own = forecasts.emplace_back(forecast_within(work_left, setup.scheduler, scenario, is_in_scope));
+    std::map<ObjectRef, Forecast> shares = shares_that_end_short(own, is_in_scope);
+    own.reached = shares.empty();
+    for (auto& [ref, share] : shares) casualties.push_back({ref, std::move(share), part});
   }
+  scenario.part = {};
+  std::ranges::stable_sort(casualties, {}, [](const Casualty& each) {
+    return std::pair(static_cast<double>(each.share.finish.ready) / std::max(each.share.start.desired, 1), each.ref);
+  });
+
+  Forecast forecast = joined(forecasts);
   for (const auto& [ref, outcome] : forecast.outcomes) {
     if (outcome.reached && outcome.fewest_ready < outcome.start.ready && scope.contains(ref)) ++facts.recovering;
   }
-  std::map<ObjectRef, Forecast> shares = shares_that_end_short(scope, forecast);
-  // What becomes of workloads outside the scope does not count. The parts have the obstacles of the others.
-  forecast.reached = shares.empty();
+  // The casualties have the obstacles that are about their pods.
   std::erase_if(forecast.obstacles, [](const Obstacle& each) { return pod_behind(each) != nullptr; });
-  Loss loss{.entry = {.ref = {Kind::node, {}, facts.nodes[0]},
-                      .assessment = assess(setup, std::move(scenario), std::move(forecast),
-                                           {.held = SharedList<PodDiagnosis>(),
-                                            .is_in_scope = [&](const ObjectRef& ref) { return scope.contains(ref); }}),
-                      .facts = facts},
-            .short_of_pods = {std::move_iterator(shares.begin()), std::move_iterator(shares.end())}};
-  std::ranges::stable_sort(loss.short_of_pods, {}, [](const auto& each) {
-    return static_cast<double>(each.second.finish.ready) / std::max(each.second.start.desired, 1);
-  });
-  return loss;
+  Assessment assessment = assess(setup, std::move(scenario), std::move(forecast),
+                                 {.held = SharedList<PodDiagnosis>(), .is_in_scope = is_in_scope});
+  const ObjectRef ref{Kind::node, {}, facts.nodes[0]};
+  return {.entry = {.ref = ref, .assessment = std::move(assessment), .facts = std::move(facts)},
+          .casualties = std::move(casualties)};
+}
+
+// Among many losses no pod is shown of one that leaves none short, and its world takes memory.
+void forget_pods(const Setup& setup, Loss& loss) {
+  Forecast& forecast = loss.entry.assessment.forecast;
+  if (!loss.casualties.empty() || !loss.entry.assessment.obstacles.empty()) return;
+  if (loss.entry.stuck() == false || forecast.has_untried_orders)
+    forecast = {.end = setup.world, .reached = true, .has_untried_orders = forecast.has_untried_orders};
 }
 
 auto harm_of_loss(const Loss& loss) {
   std::int64_t outages = 0;
   std::int64_t missing = 0;
-  for (const auto& [ref, share] : loss.short_of_pods) {
-    outages += share.finish.ready == 0 ? 1 : 0;
-    missing += share.start.desired - share.finish.ready;
+  for (const Casualty& each : loss.casualties) {
+    outages += each.share.finish.ready == 0 ? 1 : 0;
+    missing += each.share.start.desired - each.share.finish.ready;
   }
-  return std::tuple(outages, loss.short_of_pods.size(), missing, loss.entry.stuck() != false);
+  return std::tuple(outages, loss.casualties.size(), missing, loss.entry.stuck() != false);
 }
 
-Entry part_entry(const Setup& setup, const Entry& loss, const ObjectRef& ref, Forecast share, bool is_diagnosed) {
-  Scenario scenario{.world = setup.world, .lost = loss.assessment.scenario.lost};
+Entry casualty_entry(const Setup& setup, const Entry& loss, Casualty casualty, bool is_diagnosed) {
+  const ObjectRef& ref = casualty.ref;
+  Scenario scenario{.world = setup.world, .lost = loss.assessment.scenario.lost, .part = casualty.part};
   Given given;
   if (!is_diagnosed) given.held.emplace();
-  if (!share.outcomes.contains(ref))
+  if (!casualty.share.outcomes.contains(ref))
     return {.ref = ref,
-            .assessment = assess(setup, scenario, std::move(share)),
+            .assessment = assess(setup, scenario, std::move(casualty.share)),
             .facts = PodFacts{},
             .wants_remedies = false};
   scenario.workload = ref;
   scenario.subjects[ref] = {};
-  return workload_entry(setup, assess(setup, std::move(scenario), std::move(share), std::move(given)));
+  return workload_entry(setup, assess(setup, std::move(scenario), std::move(casualty.share), std::move(given)));
 }
 
-// A diagnosis keeps the blockers of every node.
-std::size_t most_diagnosed_workloads(const WhatIf& world) {
-  return std::clamp<std::size_t>(20'000 / std::max<std::size_t>(world.node_count(), 1), 20, 200);
+std::vector<Loss> judge_each(const Scope& scope, const std::vector<LossFacts>& candidates) {
+  std::vector<std::optional<Loss>> judged(candidates.size());
+  std::vector<std::int64_t> work_left(lane_count, scaled_to(scope.setup.world, work_of_closer_looks / lane_count));
+  in_parallel(scope.setup, candidates.size(), [&](const Setup& setup, std::size_t i) {
+    Loss& loss = judged[i].emplace(judge_loss({setup, scope.named, scope.is_everything}, candidates[i],
+                                              candidates.size() > many_losses, work_left[i % lane_count]));
+    if (i >= most_harmless_losses_kept) forget_pods(setup, loss);
+  });
+  std::vector<Loss> losses;
+  for (std::optional<Loss>& loss : judged) losses.push_back(std::move(*loss));
+  return losses;
 }
 
 }  // namespace
 
 void ask_about_losses(const Setup& setup, const std::set<ObjectRef>& targets, Answer& answer) {
   const Scope scope{setup, workloads_behind(setup, targets, answer), targets.empty()};
-  const auto candidates = nodes_to_lose(setup.world, *setup.question.lose);
+  std::vector<LossFacts> candidates;
+  for (auto& [selector, nodes] : nodes_to_lose(setup.world, *setup.question.lose))
+    candidates.push_back({.selector = selector, .nodes = std::move(nodes)});
   if (candidates.empty()) answer.note_unjudged(notice::NothingToLose{*setup.question.lose});
-  std::vector<Loss> losses;
-  std::int64_t work_left = scaled_to(setup.world, work_of_closer_looks);
-  for (const auto& [selector, nodes] : candidates) {
-    Loss& loss = losses.emplace_back(judge_loss(scope, {selector, nodes}, candidates.size() > many_losses, work_left));
-    // Nothing is shown of a harmless loss among many, and its world takes memory.
-    if (loss.entry.stuck() == false && losses.size() > most_harmless_losses_kept)
-      loss.entry.assessment.forecast = {.end = setup.world, .reached = true};
-  }
+
+  std::vector<Loss> losses = judge_each(scope, candidates);
   std::ranges::stable_sort(losses, std::greater<>{}, harm_of_loss);
 
   std::size_t diagnosed = 0;
   for (Loss& loss : losses) {
     const bool is_huge = loss.entry.assessment.forecast.displaced.size() > many_pods_lost;
     loss.entry.wants_remedies = answer.entries.size() < (is_huge ? 1 : most_losses_to_fix);
-    for (auto& [ref, share] : loss.short_of_pods)
-      loss.entry.parts.push_back(
-          part_entry(setup, loss.entry, ref, std::move(share), ++diagnosed <= most_diagnosed_workloads(setup.world)));
+    // The worst casualty of each part is diagnosed at least, since a part has fixes of its own.
+    std::set<const void*> parts;
+    for (Casualty& each : loss.casualties) {
+      const bool is_first = each.part.is_set() && parts.insert(each.part.identity()).second;
+      const bool is_diagnosed = ++diagnosed <= most_diagnosed_shares(setup.world) || is_first;
+      loss.entry.parts.push_back(casualty_entry(setup, loss.entry, std::move(each), is_diagnosed));
+    }
     answer.entries.push_back(std::move(loss.entry));
   }
 }

@@ -92,23 +92,4 @@ void ask_about_hpa(const Setup& setup, const Hpa& hpa, Answer& answer) {
   answer.entries.push_back(std::move(entry));
 }
 
-Forecast share_of(const Forecast& all, const ObjectRef& ref) {
-  const WorkloadOutcome& outcome = all.outcomes.at(ref);
-  const bool is_idle = outcome.start == outcome.finish;
-  Forecast share{.end = all.end,
-                 .reached = outcome.reached,
-                 .varies = all.varies,
-                 .is_cut_short = all.is_cut_short,
-                 .is_idle = is_idle,
-                 .outcomes = {{ref, outcome}},
-                 .start = outcome.start,
-                 .finish = outcome.finish,
-                 .fewest_ready = outcome.fewest_ready,
-                 .placed = std::max(outcome.finish.updated - outcome.start.updated, 0),
-                 .provisioned_classes = all.provisioned_classes,
-                 .unknowns = all.unknowns};
-  if (!is_idle) share.assumptions = all.assumptions;
-  return share;
-}
-
 }  // namespace why

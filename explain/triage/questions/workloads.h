@@ -20,7 +20,4 @@ std::optional<ObjectRef> target_of(const Setup& setup, const Hpa& hpa, Answer& a
 // At the HPA's maximum, unless --replicas names a size.
 void ask_about_hpa(const Setup& setup, const Hpa& hpa, Answer& answer);
 
-// What a forecast of many workloads says about one, apart from the pods and obstacles that hold it up.
-Forecast share_of(const Forecast& all, const ObjectRef& ref);
-
 }  // namespace why

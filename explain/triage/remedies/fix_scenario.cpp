@@ -87,8 +87,10 @@ bool can_share_a_fix(const Setup& setup, const Entry& entry) {
 
 Scenario joint_scenario(const Setup& setup, const std::vector<const Entry*>& entries) {
   const Scenario& last = entries.back()->assessment.scenario;
-  Scenario joint{
-      .world = setup.question.manifest ? last.world : setup.world, .lost = last.lost, .may_leave_others_pending = true};
+  Scenario joint{.world = setup.question.manifest ? last.world : setup.world,
+                 .lost = last.lost,
+                 .part = last.part,
+                 .may_leave_others_pending = true};
   for (const Entry* entry : entries) {
     const Scenario& own = entry->assessment.scenario;
     joint.goal = std::max(joint.goal, own.goal);

@@ -9,13 +9,14 @@ namespace why {
 namespace {
 
 constexpr std::int64_t work_of_all_searches = 16'000'000;  // In nodes looked at.
-constexpr std::int64_t work_of_all_large_searches = 30'000'000;
+constexpr std::int64_t work_of_all_large_searches = 16'000'000;
+constexpr std::int64_t share_of_a_later_large_search = 4;  // One part in this many.
 // A search gets an equal share of the work that is left, but no less than one part in this many.
 constexpr std::size_t smallest_share = 8;
 constexpr std::size_t smallest_share_of_a_group = 2;
 // Past these, an answer about many entries has room for the best fix of each, but not for alternatives.
 constexpr std::size_t many_entries = 30;
-constexpr std::size_t many_nodes = 200;
+constexpr std::size_t nodes_of_a_long_answer = 200;
 constexpr std::size_t most_collected_fixes = 20;
 
 struct FixGroup {
@@ -55,21 +56,31 @@ std::vector<FixGroup> group_by_cause(const Setup& setup, const std::vector<const
   return groups;
 }
 
-// The workloads that a large loss leaves short compete for the same room, whatever stops each of them first.
-std::vector<FixGroup> group_by_large_loss(const Setup& setup, const std::vector<const Entry*>& entries) {
-  std::map<std::vector<Symbol>, FixGroup> by_loss;
+// The workloads that a large loss or release leaves short in one part of the cluster compete for the same room,
+// whatever stops each of them first.
+std::vector<FixGroup> group_by_large_disruption(const Setup& setup, const std::vector<const Entry*>& entries) {
+  std::vector<FixGroup> groups;
+  const Scenario* last = nullptr;
+  bool is_large = false;
+  const auto are_alike = [](const Scenario& one, const Scenario& other) {
+    return one.part.identity() == other.part.identity() && one.lost == other.lost &&
+           one.subjects.size() == other.subjects.size();
+  };
   for (std::size_t position = 0; position < entries.size(); ++position) {
     const Entry& entry = *entries[position];
-    if (entry.assessment.scenario.lost.empty() || needs_a_repair(entry) || !can_share_a_fix(setup, entry)) continue;
-    FixGroup& group = by_loss[entry.assessment.scenario.lost];
+    const Scenario& scenario = entry.assessment.scenario;
+    if (needs_a_repair(entry) || !can_share_a_fix(setup, entry)) continue;
+    if (last == nullptr || !are_alike(*last, scenario)) is_large = is_large_disruption(scenario);
+    last = &scenario;
+    if (!is_large) continue;
+    const auto own = std::ranges::find_if(
+        groups, [&](const FixGroup& group) { return are_alike(group.members[0]->assessment.scenario, scenario); });
+    FixGroup& group = own != groups.end() ? *own : groups.emplace_back();
     group.members.push_back(&entry);
     group.positions.push_back(position);
+    ++group.size;
   }
-  std::vector<FixGroup> groups;
-  for (auto& [lost, group] : by_loss) {
-    if (group.members.size() > 1 && is_large_disruption(group.members[0]->assessment.scenario))
-      groups.push_back(std::move(group));
-  }
+  std::ranges::stable_sort(groups, std::greater<>{}, &FixGroup::size);
   return groups;
 }
 
@@ -82,6 +93,18 @@ Caveats unknown_rules(const std::vector<const Entry*>& entries) {
       caveats.insert({Caveat::Kind::unknown_rule, rule});
   }
   return caveats;
+}
+
+// The entries of a large disruption are shares of one run, which is too costly to play again.
+Forecast common_forecast(const std::vector<const Entry*>& entries) {
+  Forecast all = entries[0]->assessment.forecast;
+  for (const Entry* entry : std::span(entries).subspan(1)) {
+    const Forecast& share = entry->assessment.forecast;
+    std::ranges::copy_if(share.unschedulable_pods, std::back_inserter(all.unschedulable_pods),
+                         [&](const Pod* pod) { return all.end.pod(pod->meta.ns, pod->meta.name) == pod; });
+    all.outcomes.insert(share.outcomes.begin(), share.outcomes.end());
+  }
+  return all;
 }
 
 // Hands out the work. `later` is the number of searches that may follow.
@@ -115,6 +138,12 @@ class Planner {
     return shared(completed(std::move(found), entries[0]->assessment));
   }
 
+  // There is no work for a search of each entry, so whatever this one finds is their answer.
+  Shared<Remedies> for_large_group(const std::vector<const Entry*>& entries) {
+    Remedies found = search_large(joint_scenario(setup_, entries), common_forecast(entries), entries);
+    return shared(completed(std::move(found), entries[0]->assessment));
+  }
+
  private:
   Shared<Remedies> shared(Remedies remedies) {
     remedies.shared = ++shared_searches_;
@@ -122,7 +151,14 @@ class Planner {
   }
 
   Remedies search(const Scenario& scenario, const std::vector<const Entry*>& entries, std::size_t shares) {
-    if (is_large_disruption(scenario)) return search_large(scenario, entries);
+    if (is_large_disruption(scenario)) {
+      // A large loss is not played again for the sake of one workload among many.
+      if (!scenario.lost.empty() && best_only_) return {.truncated = true};
+      if (!scenario.drained.empty()) return search_large(scenario, entries[0]->assessment.forecast, entries);
+      const Forecast forecast = simulate(setup_.scheduler, scenario, Orders::until_failure);
+      large_work_left_ -= forecast.work;
+      return forecast.reached ? Remedies{} : search_large(scenario, forecast, entries);
+    }
     const std::int64_t share = work_left_ / static_cast<std::int64_t>(shares);
     if (share < 10 * static_cast<std::int64_t>(setup_.world.node_count())) return {.truncated = true};
     const Forecast forecast = simulate(setup_.scheduler, scenario, Orders::until_failure);
@@ -132,19 +168,24 @@ class Planner {
                                  best_only_ ? 1 : most_fixes_shown},
                                 unspent);
     work_left_ -= share - unspent + forecast.work;
+    // Too many pods move for the full search to get far, even in a small cluster.
+    const bool is_lost_in_choices = found.truncated && std::ranges::none_of(found.fixes, &Fix::proven);
+    if (is_lost_in_choices && !scenario.drained.empty()) {
+      for (Fix& fix : search_large(scenario, forecast, entries).fixes)
+        found.fixes.insert(found.fixes.begin(), std::move(fix));
+    }
     return found;
   }
 
-  // A large loss is not played again for the sake of one workload among many.
-  Remedies search_large(const Scenario& scenario, const std::vector<const Entry*>& entries) {
-    const bool is_one_of_many = !scenario.lost.empty() && entries.size() == 1 && best_only_;
-    if (large_work_left_ <= 0 || is_one_of_many) return {.truncated = true};
-    const Forecast forecast = !scenario.drained.empty() ? entries[0]->assessment.forecast
-                                                        : simulate(setup_.scheduler, scenario, Orders::until_failure);
-    large_work_left_ -= forecast.work;
-    if (forecast.reached) return {};
-    std::optional<Fix> fix = build_up_a_fix(
-        {setup_.scheduler, scenario, forecast, setup_.in_file, unknown_rules(entries)}, large_work_left_);
+  Remedies search_large(const Scenario& scenario, const Forecast& forecast, const std::vector<const Entry*>& entries) {
+    if (large_work_left_ <= 0) return {.truncated = true};
+    const std::int64_t all = scaled_to(setup_.world, work_of_all_large_searches);
+    const std::int64_t share =
+        std::min(large_work_left_, large_searches_++ == 0 ? all : all / share_of_a_later_large_search);
+    std::int64_t unspent = share;
+    std::optional<Fix> fix =
+        build_up_a_fix({setup_.scheduler, scenario, forecast, setup_.in_file, unknown_rules(entries)}, unspent);
+    large_work_left_ -= share - unspent;
     return fix ? Remedies{.fixes = {std::move(*fix)}} : Remedies{.truncated = true};
   }
 
@@ -152,6 +193,7 @@ class Planner {
   bool best_only_;
   std::int64_t work_left_;
   std::int64_t large_work_left_;
+  int large_searches_ = 0;
   int shared_searches_ = 0;
 };
 
@@ -160,10 +202,11 @@ class Planner {
 std::vector<Shared<Remedies>> plan_remedies(const Setup& setup, const std::vector<const Entry*>& entries) {
   const std::vector<FixGroup> groups = group_by_cause(setup, entries);
   const bool is_overview = setup.question.targets.empty() && (entries.size() > 1 || setup.question.manifest);
-  Planner planner(setup, is_overview && (entries.size() > many_entries || setup.world.node_count() > many_nodes));
+  Planner planner(setup,
+                  is_overview && (entries.size() > many_entries || setup.world.node_count() > nodes_of_a_long_answer));
   std::vector<Shared<Remedies>> plan(entries.size());
-  for (const FixGroup& group : group_by_large_loss(setup, entries)) {
-    const Shared<Remedies> shared = planner.for_all(group.members, 0).value_or(Shared<Remedies>());
+  for (const FixGroup& group : group_by_large_disruption(setup, entries)) {
+    const Shared<Remedies> shared = planner.for_large_group(group.members);
     for (const std::size_t position : group.positions) plan[position] = shared;
   }
   std::size_t later = std::ranges::count_if(groups, [](const FixGroup& group) { return group.size > 0; });

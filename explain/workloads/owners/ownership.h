@@ -55,4 +55,8 @@ bool is_rolling_out(const WhatIf& world, const ObjectRef& workload);
 // Whether we made the pod up.
 bool is_simulated(const Pod& pod);
 
+inline ObjectRef owner_or_self(const WhatIf& world, const Pod& pod) {
+  return top_controller_of(world, pod).value_or(ref_to(pod));
+}
+
 }  // namespace why

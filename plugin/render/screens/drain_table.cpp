@@ -28,8 +28,7 @@ std::vector<const Pod*> pods_held_by(const Obstacle& obstacle) {
 const Obstacle* component_needed_by(const Pod& pod, const Assessment& assessment) {
   for (const Obstacle& obstacle : assessment.obstacles) {
     const auto* down = std::get_if<ComponentDown>(&obstacle);
-    if (down != nullptr &&
-        std::ranges::count(down->affects, top_controller_of(assessment.scenario.world, pod).value_or(ref_to(pod))) > 0)
+    if (down != nullptr && std::ranges::count(down->affects, owner_or_self(assessment.scenario.world, pod)) > 0)
       return &obstacle;
   }
   return nullptr;

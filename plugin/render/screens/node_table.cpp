@@ -75,9 +75,9 @@ std::vector<NodeRow> node_rows(const WhatIf& world, const std::vector<NodeGroup>
   return rows;
 }
 
-class NodeTable {
+class NodeRows {
  public:
-  NodeTable(const Page& page, const PodDiagnosis& pod, const std::vector<NodeGroup>& groups, TableSize size)
+  NodeRows(const Page& page, const PodDiagnosis& pod, const std::vector<NodeGroup>& groups, TableSize size)
       : page_(page), pod_(pod), rows_(node_rows(pod.world, groups, size)) {
     grid_.rows.resize(rows_.size());
     add_column(page.column("NODE", Column::Squeeze::clip), [](const NodeRow& row) { return Cell{row.title}; });
@@ -198,7 +198,7 @@ void add_node_table(Page& page, const PodDiagnosis& pod, const std::string& titl
   });
 
   const auto table = [&](TableSize size) -> Blocks {
-    return {BlankLine{}, faint(title), NodeTable(page, pod, groups, size).take()};
+    return {BlankLine{}, faint(title), NodeRows(page, pod, groups, size).take()};
   };
   if (page.is_wide) {
     page.add({.blocks = table({.nodes = pod.judged_nodes().size(), .groups = 1})});

@@ -65,7 +65,7 @@ Statements device_statements(const DeviceUse& use, const PodDiagnosis& pod) {
   if (!users.empty()) statements.emplace_back(fmt::format("Held by {}.", some_of(users, 5)));
   std::vector<std::string> moves;
   for (const DeviceUse::Move& move : use.moves) {
-    const ObjectRef owner = top_controller_of(world, *move.pod).value_or(ref_to(*move.pod));
+    const ObjectRef owner = owner_or_self(world, *move.pod);
     moves.push_back(fmt::format("{}{} to {}", owner.kind == Kind::pod ? "" : "a pod of ", show_object(owner, home),
                                 show_node(world, move.to)));
   }

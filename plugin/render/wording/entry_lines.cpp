@@ -97,7 +97,6 @@ Line skipped_nodes_line(const WorkloadFacts& workload, const WhatIf& world) {
 
 // A rollout that will finish has still failed for whoever waits on it.
 Line deadline_line(const WorkloadFacts& workload, const WhatIf& world) {
-  if (world.workload(workload.ref) == nullptr) return {};  // A custom resource of -f is no workload of the cluster.
   const Condition* progress = find_condition(conditions_of(world, workload.ref), "Progressing");
   if (progress == nullptr || progress->reason != "ProgressDeadlineExceeded") return {};
   return {"Deadline",

@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "explain/workloads/health.h"
 #include "tests/unit/diagnosis/incident.h"
 
 // Faults of a pod that has a node. The messages are those of the kubelet and containerd.
@@ -106,14 +107,14 @@ TEST_CASE("an unready pod whose containers are all ready has a stale condition")
 }
 
 TEST_CASE("one unready pod among Ready ones is told from a revision that never works") {
-  const auto root_beside = [](const std::string& sibling) {
-    return Incident(node("a"), workload("Deployment", "web", {{"a", unready_for_an_hour()}, {"a", sibling}}))
-        .chain_of("web-0")
-        .root()
-        .state;
+  const auto root_beside = [](const std::string& sibling, std::size_t siblings) {
+    std::vector<Member> pods(1 + siblings, {"a", sibling});
+    pods[0].status = unready_for_an_hour();
+    return Incident(node("a"), workload("Deployment", "web", pods)).chain_of("web-0").root().state;
   };
-  CHECK(root_beside(ready) == State::unready_alone);
-  CHECK(root_beside(unready_for_an_hour()) == State::not_ready);
+  CHECK(root_beside(ready, 2) == State::unready_alone);
+  CHECK(root_beside(unready_for_an_hour(), 2) == State::not_ready);
+  CHECK(root_beside(ready, 1) == State::not_ready);  // It may be the standby.
 }
 
 TEST_CASE("a ReadWriteOnce volume in use on another node needs no event to be found") {
@@ -125,6 +126,20 @@ TEST_CASE("a ReadWriteOnce volume in use on another node needs no event to be fo
       object("PersistentVolumeClaim", "data", "spec: {volumeName: pv1}"),
       object("PersistentVolume", "pv1", "spec: {accessModes: [" + mode + "], csi: {driver: qzx.example}}"));
   CHECK((incident.chain_of("web-0").root().state == State::held_by_other_pod) == is_held);
+}
+
+TEST_CASE("the holder of one volume is not the cause of another's failure") {
+  const auto [volume, is_held] = GENERATE(table<std::string, bool>({{"pv1", true}, {"certs", false}}));
+  const Incident incident(
+      node("a"), node("b"),
+      workload("Deployment", "web", {{"a", waiting("ContainerCreating")}, {"b"}},
+               "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}, {name: certs, csi: {driver: x}}]"),
+      object("PersistentVolumeClaim", "data", "spec: {volumeName: pv1}"),
+      object("PersistentVolume", "pv1", "spec: {accessModes: [ReadWriteOnce], csi: {driver: qzx.example}}"),
+      warning("Pod", "web-0", "FailedMount", "MountVolume.SetUp failed for volume \"" + volume + "\" : refused"));
+  const WhatIf world = incident.world();
+  const std::optional<StartupFault> fault = startup_fault(world, *world.pod("default", "web-0"));
+  CHECK((fault.value_or(StartupFault{}).holder != nullptr) == is_held);
 }
 
 TEST_CASE("foregroundDeletion on a stopped pod is left to the garbage collector") {
@@ -145,21 +160,32 @@ TEST_CASE("a finalizer without a controller is orphaned once the pod's node has 
   CHECK(incident.chain_of("p").root().state == state);
 }
 
-TEST_CASE("a new pod on the host's network that crashes beside the old one clashes with it") {
-  const auto root_with_old_pod_on = [](const std::string& node_name) {
-    Objects web = workload("Deployment", "web", {{"a", crashing()}}, "hostNetwork: true");
-    const auto owner = [](std::string_view kind, std::string_view name) {
-      return fmt::format("ownerReferences: [{{apiVersion: apps/v1, kind: {}, name: {}, controller: true}}]", kind,
-                         name);
-    };
-    web.push_back(object("ReplicaSet", "old", "spec: {replicas: 1, selector: {matchLabels: {app: web}}}",
-                         owner("Deployment", "web")));
-    web.push_back(twin::pod("old-0", "hostNetwork: true, nodeName: " + node_name,
-                            "labels: {app: web}, " + owner("ReplicaSet", "old"), ready));
-    return Incident(node("a"), node("b"), web).chain_of("web-0").root().state;
+// The root cause of a crashing pod on node a, beside a Ready one of an older revision with the same `spec`.
+State root_beside_old_pod(const std::string& spec, const std::string& node_name, const std::string& crash) {
+  Objects web = workload("Deployment", "web", {{"a", crash}}, spec);
+  const auto owner = [](std::string_view kind, std::string_view name) {
+    return fmt::format("ownerReferences: [{{apiVersion: apps/v1, kind: {}, name: {}, controller: true}}]", kind, name);
   };
-  CHECK(root_with_old_pod_on("a") == State::clashes_with_old_pod);
-  CHECK(root_with_old_pod_on("b") == State::crashing);
+  web.push_back(object("ReplicaSet", "old", "spec: {replicas: 1, selector: {matchLabels: {app: web}}}",
+                       owner("Deployment", "web")));
+  web.push_back(twin::pod("old-0", spec + ", nodeName: " + node_name,
+                          "labels: {app: web}, " + owner("ReplicaSet", "old"), ready));
+  return Incident(node("a"), node("b"), web).chain_of("web-0").root().state;
+}
+
+TEST_CASE("a new pod on the host's network that crashes beside the old one clashes with it") {
+  CHECK(root_beside_old_pod("hostNetwork: true", "a", crashing()) == State::clashes_with_old_pod);
+  CHECK(root_beside_old_pod("hostNetwork: true", "b", crashing()) == State::crashing);
+}
+
+TEST_CASE("a new pod that shares a PVC with the old one clashes with it only if it speaks of a lock") {
+  const auto root_after = [](const std::string& message) {
+    return root_beside_old_pod("volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]", "a",
+                               crashing("exitCode: 1, message: '" + message + "'"));
+  };
+  CHECK(root_after("cannot take /data/node.lock") == State::clashes_with_old_pod);
+  CHECK(root_after("the database is locked") == State::clashes_with_old_pod);
+  CHECK(root_after("bad block size, and the clock is behind") == State::crashing);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ inline Objects operator+(Objects one, const Objects& other) {
 }
 
 // A Deployment with its ReplicaSet, and a ready pod labelled app=NAME on each of `nodes`; "" leaves that pod Pending.
-inline Objects deployment(std::string_view name, int cpu, const std::vector<std::string>& nodes,
+inline Objects deployment(std::string_view name, double cpu, const std::vector<std::string>& nodes,
                           std::string_view more_of_pod = "", std::string_view more_of_deployment = "") {
   const auto owned_by = [](std::string_view kind, std::string_view owner) {
     return fmt::format("ownerReferences: [{{apiVersion: apps/v1, kind: {0}, name: {1}, uid: {1}, controller: true}}]",
@@ -72,7 +72,8 @@ inline ObjectRef deployment_ref(Symbol name) { return {Kind::deployment, "defaul
 
 class Built {
  public:
-  explicit Built(const Objects& objects) : cluster_(twin::cluster_of(objects)) { cluster_.kubernetes_version = "1.34"; }
+  explicit Built(Cluster cluster) : cluster_(std::move(cluster)) { cluster_.kubernetes_version = "1.34"; }
+  explicit Built(const Objects& objects) : Built(twin::cluster_of(objects)) {}
 
   Scenario scenario() const { return {.world = WhatIf(cluster_, scheduler_.behaviours().request_rules())}; }
   const Scheduler& scheduler() const { return scheduler_; }

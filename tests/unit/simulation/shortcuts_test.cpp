@@ -133,8 +133,9 @@ TEST_CASE("the index of affinity groups misses no pod whose term selects the lab
   int expected = 0;
   for (const Pod* pod : world.unbound_pods()) {
     std::set<const Pod*> indexed;
-    world.for_each_affinity_group(
-        *pod->meta.labels, [&](const AffinityGroup& group) { indexed.insert(group.pods.begin(), group.pods.end()); });
+    world.for_each_affinity_group(*pod->meta.labels, [&](const AffinityGroup& group) {
+      world.for_each_entry(group, [&](const PodEntry& each) { indexed.insert(each.pod); });
+    });
     for (const Pod* other : world.cluster().all<Pod>()) {
       const std::vector<PodAffinityTerm>& terms = other->spec.affinity->anti.required;
       if (!other->is_bound() || terms.empty() || !selects(terms[0].selector, *pod->meta.labels)) continue;
