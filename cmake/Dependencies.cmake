@@ -38,6 +38,8 @@ else()
   find_package(CURL REQUIRED)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
+  find_package(Threads REQUIRED)
+  link_libraries(Threads::Threads)
   find_package(ZLIB REQUIRED)
   find_target(sodium sodium.h sodium)
 
