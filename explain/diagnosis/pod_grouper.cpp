@@ -11,6 +11,8 @@ namespace {
 
 // Past this many diagnoses for one answer, a further pod counts into the latest one of its template.
 constexpr std::size_t most_diagnosed = 40;
+// A diagnosis keeps the blockers of every node. Past so many of those, pods of further templates get none.
+constexpr std::size_t most_node_verdicts = 60'000;
 
 auto state_of(const PodDiagnosis& diagnosis) {
   const auto* fault = diagnosis.obstacle ? std::get_if<StartupFault>(&*diagnosis.obstacle) : nullptr;
@@ -106,6 +108,8 @@ void add_held_pods(PodGrouper& grouper, const Scheduler& scheduler, const WhatIf
   for (const Displacement& each : forecast.displaced) {
     if (!is_simulated(*each.pod)) replaced[each.replacement] = each.pod;
   }
+  std::size_t diagnoses_left =
+      std::max(most_diagnosed, most_node_verdicts / std::max<std::size_t>(start.node_count(), 1));
   for (const Pod* pod : forecast.unschedulable_pods) {
     const auto original = replaced.find(pod);
     const Pod* stored = is_simulated(*pod) ? nullptr : start.cluster().find<Pod>(pod->meta.ns, pod->meta.name);
@@ -113,6 +117,8 @@ void add_held_pods(PodGrouper& grouper, const Scheduler& scheduler, const WhatIf
     // A pod that is Pending already is judged as things are, so that our message can be compared with the scheduler's.
     const WhatIf& world = known == pod ? start : forecast.end;
     if (grouper.try_to_join(world, *pod, known != nullptr ? known->meta.name : Symbol())) continue;
+    if (diagnoses_left == 0) continue;
+    --diagnoses_left;
     PodDiagnosis diagnosis = diagnose(scheduler, world, *pod);
     if (known == pod && only_fails_later(diagnosis, forecast)) diagnosis = diagnose(scheduler, forecast.end, *pod);
     if (original != replaced.end()) {

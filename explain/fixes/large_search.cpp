@@ -266,7 +266,9 @@ bool is_large_disruption(const Scenario& scenario) {
   const WhatIf& world = scenario.world;
   std::int64_t pods = count_pods_on(world, scenario.drained) + count_pods_on(world, scenario.lost);
   for (const auto& [ref, update] : scenario.subjects) {
-    if (update.new_template && scenario.subjects.size() > many_rollouts) pods += std::ssize(pods_of(world, ref));
+    const Workload* workload = world.workload(ref);
+    if (update.new_template && workload != nullptr && scenario.subjects.size() > many_rollouts)
+      pods += std::max<std::int64_t>(std::ssize(pods_of(world, ref)), workload->replicas());
   }
   return pods > many_pods_moved;
 }

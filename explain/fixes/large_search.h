@@ -4,7 +4,7 @@
 
 namespace why {
 
-// Whether the scenario takes hundreds of pods off their nodes: by a drain, a loss or many rollouts.
+// Whether the scenario takes hundreds of pods off their nodes, or makes them: by a drain, a loss or many rollouts.
 bool is_large_disruption(const Scenario& scenario);
 
 // For such a scenario, where each simulation is costly. Builds one fix up step by step: it makes the mildest change

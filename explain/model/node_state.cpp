@@ -32,6 +32,12 @@ Resident Resident::of(const Pod& pod, const PodLoad& load) {
           .holds_volumes = std::ranges::any_of(pod.spec.volumes, is_storage)};
 }
 
+std::int32_t NodeState::lowest_priority() const {
+  std::int32_t lowest = std::numeric_limits<std::int32_t>::max();
+  for (const Resident& each : residents) lowest = std::min(lowest, each.priority);
+  return lowest;
+}
+
 void NodeState::set_node(const Node& replacement) {
   node = &replacement;
   allocatable = Amounts::of(*replacement.status.allocatable);

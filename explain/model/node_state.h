@@ -35,6 +35,8 @@ struct NodeState {
   std::int64_t free(std::int64_t Amounts::*resource) const {
     return wrapping_subtract(allocatable.*resource, requested.*resource);
   }
+  // The highest possible if it has no pod.
+  std::int32_t lowest_priority() const;
   void set_node(const Node& replacement);
   void add(const Resident& resident);
   void remove(const Pod& pod);

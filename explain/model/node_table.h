@@ -14,6 +14,7 @@ struct NodeDigest {
   std::int64_t free_memory = 0;
   Symbol hostname;  // The label.
   std::uint32_t node_class = 0;
+  std::int32_t lowest_priority = 0;  // Of its pods.
   bool is_down = false;
 };
 
@@ -44,6 +45,7 @@ class NodeTable {
     change(state);
     digests_[position].free_cpu = state.free(&Amounts::cpu);
     digests_[position].free_memory = state.free(&Amounts::memory);
+    digests_[position].lowest_priority = state.lowest_priority();
   }
 
  private:

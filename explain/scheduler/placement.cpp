@@ -136,7 +136,8 @@ struct NodeSearch {
     std::int64_t most_free = 0;
     const auto visit = [&](std::size_t at, bool has_room) {
       if (!has_room) {
-        if (may_preempt && feasible.empty()) resolvable.push_back(&cycle.world.node_at(at));
+        if (may_preempt && feasible.empty() && nodes[at].lowest_priority < cycle.pod.priority())
+          resolvable.push_back(&cycle.world.node_at(at));
         return true;
       }
       to_compare -= to_compare > 0 ? 1 : 0;
@@ -191,7 +192,7 @@ bool preempt_on_the_best(Attempt& attempt, Candidates nodes, std::size_t most, P
   using Ranked = std::pair<PreemptionHarm, std::size_t>;
   std::vector<Ranked> guesses;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (const std::int32_t lowest = lowest_priority_on(*nodes[i]); lowest < cycle.pod.priority())
+    if (const std::int32_t lowest = nodes[i]->lowest_priority(); lowest < cycle.pod.priority())
       guesses.emplace_back(PreemptionHarm(0, lowest, 0, 0, 0), i);
   }
   result.evaluations += std::ssize(nodes) / 4;
@@ -231,9 +232,13 @@ void place_by_preemption(Attempt& attempt, std::vector<const NodeState*> nodes, 
   const std::size_t wanted = wanted_candidates(attempt.cycle().profile, nodes.size());
   if (options.only_counts) {
     preempt_among_the_first(attempt, nodes, options.enough, result);
-  } else if (options.enough == 0 || !preempt_on_the_best(attempt, nodes, wanted, result)) {
-    preempt_among_the_first(attempt, nodes, wanted, result);
+    return;
   }
+  // The scheduler looks at one stretch of a long list, and so does this.
+  const Candidates stretch = Candidates(nodes).first(std::min(nodes.size(), 6 * wanted));
+  const bool is_settled = options.enough > 0 && preempt_on_the_best(attempt, stretch, wanted, result) &&
+                          (result.node != nullptr || stretch.size() == nodes.size());
+  if (!is_settled) preempt_among_the_first(attempt, nodes, wanted, result);
 }
 
 }  // namespace

@@ -80,12 +80,6 @@ std::optional<PreemptionHarm> least_harm_among(std::span<const Resident* const> 
 
 }  // namespace
 
-std::int32_t lowest_priority_on(const NodeState& node) {
-  std::int32_t lowest = std::numeric_limits<std::int32_t>::max();
-  for (const Resident& other : node.residents) lowest = std::min(lowest, other.priority);
-  return lowest;
-}
-
 PreemptionHarm harm_of(const Preemption& candidate) {
   std::int64_t priority_sum = 0;
   std::pair<std::int64_t, std::int64_t> most_important = importance_rank(*candidate.victims.front());

@@ -31,7 +31,6 @@ DryRun dry_run(Attempt& attempt, const NodeState& node);
 // first victim, the sum of all their priorities, their number, and how early the most important one started.
 using PreemptionHarm = std::tuple<int, std::int32_t, std::int64_t, std::size_t, std::int64_t>;
 PreemptionHarm harm_of(const Preemption& candidate);
-std::int32_t lowest_priority_on(const NodeState& node);
 // No dry run on this node gives less, as cpu and memory alone show. Nothing if they show that none succeeds.
 std::optional<PreemptionHarm> least_possible_harm(const Cycle& cycle, const NodeState& node, const Amounts& request);
 

@@ -1,6 +1,7 @@
 """Dumps that real kubectl wrote give the answer of the cluster that they are of."""
 import gzip
 import json
+import re
 import stat
 
 import pytest
@@ -147,5 +148,8 @@ def test_reading_only_what_is_needed_changes_no_answer(plugin, plane, tmp_path, 
     words = [pod["name"], "-n", pod["namespace"]]
     needed, everything = (plugin.ask_report(plane, *words, *more)["pods"][0]
                           for more in ([], ["--save-snapshot", tmp_path / "all"]))
-    assert [needed[part] for part in ("verdict", "nodes", "fixes")] == [
-        everything[part] for part in ("verdict", "nodes", "fixes")]
+
+    def timeless(report):  # A command may stamp an object with the time of the answer.
+        return re.sub(r"retry=\d+", "retry", json.dumps([report[part] for part in ("verdict", "nodes", "fixes")]))
+
+    assert timeless(needed) == timeless(everything)

@@ -7,6 +7,7 @@
 #include "explain/triage/manifest/apply_order.h"
 #include "explain/triage/manifest/applying.h"
 #include "explain/triage/manifest/custom_resource.h"
+#include "explain/triage/manifest/lack_of_room.h"
 #include "explain/triage/manifest/manifest_notices.h"
 #include "explain/triage/manifest/written_pod.h"
 #include "explain/triage/questions/shares.h"
@@ -26,16 +27,6 @@ constexpr std::size_t several_objects = 20;
 bool is_plain_success(const Forecast& forecast) {
   return forecast.reached && !forecast.varies && !forecast.has_untried_orders && !forecast.is_slow() &&
          forecast.unknowns.empty() && forecast.displaced.empty() && forecast.autoscaled.empty();
-}
-
-// Whether it fails in every order, and for nothing but pods that find no node.
-bool only_lacks_room(const Forecast& forecast) {
-  const auto is_pending_pod = [](const Obstacle& obstacle) {
-    const auto* harm = std::get_if<LeftWorseOff>(&obstacle);
-    return harm != nullptr && harm->how != LeftWorseOff::How::refused;
-  };
-  return !forecast.reached && !forecast.varies && !forecast.is_cut_short && !forecast.unschedulable_pods.empty() &&
-         std::ranges::all_of(forecast.obstacles, is_pending_pod);
 }
 
 // A pod or a workload that the file has, or changes.
@@ -211,7 +202,8 @@ class ManifestJudge {
     Scenario all = applying_together(setup_, written);
     const bool is_large = is_large_disruption(all);
     Forecast forecast = simulate(setup_.scheduler, all, is_large ? Orders::all : Orders::until_failure);
-    if (is_large && only_lacks_room(forecast)) return report_each(std::move(all), std::move(forecast));
+    if (is_large && only_lacks_room(setup_.scheduler, forecast))
+      return report_each(std::move(all), std::move(forecast));
     if (std::erase_if(written, [&](const auto& each) { return !forecast.outcomes.at(each.first).reached; }) > 0) {
       all = applying_together(setup_, written);
       forecast = simulate(setup_.scheduler, all, Orders::until_failure);
