@@ -48,7 +48,7 @@ int nodes_for_headroom(const Forecast& outcome) {
   if (model == nullptr) return 0;
   const std::int64_t nodes = std::max(nodes_for_headroom_of(&Amounts::cpu, outcome, *model),
                                       nodes_for_headroom_of(&Amounts::memory, outcome, *model));
-  return static_cast<int>(std::min(nodes, std::ssize(outcome.landed)));
+  return static_cast<int>(std::min<std::int64_t>(nodes, std::ssize(outcome.landed)));
 }
 
 }  // namespace why
